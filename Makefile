@@ -1,0 +1,54 @@
+# Every target makes the environments that it needs, under .env, from Python, make and git alone.
+PYTHON ?= python3
+ENV := $(CURDIR)/.env
+ENGINE := $(ENV)/engine/bin
+UV := UV_NATIVE_TLS=1 $(ENV)/tools/bin/uv
+IN_QGIS := $(CURDIR)/tools/in-qgis
+READY := $(ENV)/engine/ready $(ENV)/qgis/ready
+
+.PHONY: demo test lint validate bench workflows zip clean
+
+demo: $(READY)
+	$(IN_QGIS) python -m tools.demo build/demo
+
+test: $(READY)
+	$(IN_QGIS) --engine python -m pytest tests/engine
+	$(IN_QGIS) python -m pytest tests/plugin
+
+# mypy finds a package at the repository's root only by its installed name.
+lint: $(ENV)/engine/ready
+	$(ENGINE)/ruff check .
+	$(ENGINE)/ruff format --check .
+	$(ENGINE)/mypy -p damagecast_engine
+	mkdir -p $(ENV)/packages && ln -sfn $(CURDIR) $(ENV)/packages/damagecast
+	cd $(ENV)/packages && $(ENGINE)/mypy --config-file $(CURDIR)/pyproject.toml -p damagecast \
+		--exclude 'damagecast/(damagecast_engine|tests|tools|benchmarks|build)/'
+
+validate: $(READY)
+	$(IN_QGIS) python -m benchmarks.validate $(ONLY)
+
+bench: $(READY)
+	$(IN_QGIS) python -m benchmarks.speed $(ONLY)
+
+workflows: $(READY)
+	$(IN_QGIS) python -m tools.workflows
+
+zip:
+	$(PYTHON) tools/package.py build/damagecast.zip
+
+clean:
+	rm -rf $(ENV) build
+
+$(ENV)/tools/bin/uv:
+	$(PYTHON) -m venv $(ENV)/tools
+	$(ENV)/tools/bin/pip install --quiet uv py-rattler
+
+$(ENV)/engine/ready: pyproject.toml | $(ENV)/tools/bin/uv
+	$(UV) venv --quiet --allow-existing --python $(ENV)/tools/bin/python $(ENV)/engine
+	$(UV) pip install --quiet --compile-bytecode --python $(ENGINE)/python -r pyproject.toml --group dev
+	touch $@
+
+$(ENV)/qgis/ready: | $(ENV)/tools/bin/uv
+	$(ENV)/tools/bin/python tools/install_qgis.py $(ENV)/qgis 3.44
+	$(UV) pip install --quiet --python $(ENV)/qgis/bin/python pytest-qgis
+	touch $@

@@ -1,0 +1,68 @@
+"""The DamageCast section of the toolbox."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from pathlib import Path
+
+from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from ..bridge.environment import PLUGIN_FOLDER
+from .base import GROUPS, Algorithm, icon
+
+
+def algorithm_classes() -> list[type[Algorithm]]:
+    """Every algorithm in the groups' folders."""
+    classes = []
+    for group in GROUPS:
+        for found in pkgutil.iter_modules([str(Path(__file__).with_name(group))]):
+            module = importlib.import_module(f"{__package__}.{group}.{found.name}")
+            classes += [
+                value
+                for value in vars(module).values()
+                if isinstance(value, type)
+                and issubclass(value, Algorithm)
+                and value.__module__ == module.__name__
+            ]
+    return classes
+
+
+class Provider(QgsProcessingProvider):
+    """Offers the algorithms and the bundled workflows."""
+
+    _with_workflows = False
+
+    def id(self) -> str:
+        return "damagecast"
+
+    def name(self) -> str:
+        return "DamageCast"
+
+    def icon(self) -> QIcon:
+        return icon()
+
+    def supportsNonFileBasedOutput(self) -> bool:
+        # Temporary results are then GeoPackages, which the next algorithm reads directly.
+        return False
+
+    def defaultVectorFileExtension(self, hasGeometry: bool = True) -> str:
+        return "gpkg"
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return ["tif"]
+
+    def add_workflows(self) -> None:
+        """Load the workflows, which can find their steps only once the provider is registered."""
+        self._with_workflows = True
+        self.refreshAlgorithms()
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in algorithm_classes():
+            self.addAlgorithm(algorithm())
+        workflows = (PLUGIN_FOLDER / "resources/workflows").glob("*.model3")
+        for path in sorted(workflows) if self._with_workflows else []:
+            workflow = QgsProcessingModelAlgorithm()
+            workflow.fromFile(str(path))
+            self.addAlgorithm(workflow)

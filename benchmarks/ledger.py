@@ -1,0 +1,48 @@
+"""Printing measured figures beside their targets, and reading results back."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from qgis.core import QgsFeatureRequest, QgsVectorLayer
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = Path(os.environ.get("DAMAGECAST_DATA", ROOT.parent / "shared/data")).resolve()
+
+
+@dataclass
+class Ledger:
+    """`folder` is for the files that a study makes."""
+
+    folder: Path
+    missed: int = 0
+
+    def figure(
+        self, label: str, value: float, least: float | None = None, most: float | None = None
+    ) -> None:
+        """Print a figure, and whether it is within any bounds."""
+        bounds = [
+            f"{sign} {bound:g}"
+            for sign, bound in ((">=", least), ("<=", most))
+            if bound is not None
+        ]
+        met = (least is None or value >= least) and (most is None or value <= most)
+        self.missed += not met
+        verdict = f"  {'met' if met else 'MISSED'} ({', '.join(bounds)})" if bounds else ""
+        text = f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+        print(f"{label:<76}{text:>11}{verdict}", flush=True)
+
+    def row(self, label: str, **values: float) -> None:
+        """Print several figures that have no target."""
+        print(f"{label:<44}" + "  ".join(f"{k} {v:.4g}" for k, v in values.items()), flush=True)
+
+
+def column(path: object, name: str) -> np.ndarray:
+    """A field of a result: floats with NaN for NULL, or else objects with None."""
+    layer = QgsVectorLayer(str(path))
+    request = QgsFeatureRequest().setFlags(QgsFeatureRequest.Flag.NoGeometry)
+    request.setSubsetOfAttributes([name], layer.fields())
+    values = [feature[name] for feature in layer.getFeatures(request)]
+    plain = [value if isinstance(value, (int, float, str)) else None for value in values]
+    return np.array(plain, float if layer.fields().field(name).isNumeric() else object)

@@ -1,0 +1,1 @@
+"""Between QGIS and the engine: its environment, its process, and layers as files."""

@@ -1,0 +1,1 @@
+"""DamageCast's computing half: an ordinary library that never imports QGIS."""

@@ -1,0 +1,1 @@
+"""Model inputs derived from buildings and their surroundings."""

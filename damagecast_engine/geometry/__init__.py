@@ -1,0 +1,1 @@
+"""Geometry as flat arrays, and measures on the Earth's surface."""

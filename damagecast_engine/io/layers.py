@@ -1,0 +1,169 @@
+"""Reading vector layers."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyogrio
+import pyogrio.raw
+from pyogrio.errors import DataLayerError, DataSourceError
+from pyproj import CRS
+
+from ..arrays import Floats
+from ..columns import numbers
+from ..errors import InputError
+from ..geometry import wkb
+from ..geometry.shapes import Shapes
+from ..names import find_name
+from .geopackage import batches_of, write_geopackage
+from .table_geometry import geometry_of
+from .tables import read_table
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A GeoPackage table or a shapefile, with the CRS and encoding that the user sees.
+
+    `key` is the field that identifies rows. `hidden_key` says that the file's own ids were made
+    up for a temporary copy, and are none of the user's fields.
+    """
+
+    path: str
+    table: str | int = 0
+    name: str = "layer"
+    crs: str | None = None
+    encoding: str | None = None
+    key: str = "fid"
+    hidden_key: bool = False
+
+    @classmethod
+    def from_table(cls, path: str, sheet: str | None, copy: Path, **details: Any) -> "Layer":
+        """A CSV file or spreadsheet, through a temporary GeoPackage at `copy`."""
+        table = read_table(path, sheet)
+        geometry, kind, crs = geometry_of(table, Path(path).name) or (None, None, None)
+        crs = details.pop("crs", None) or crs
+        write_geopackage(copy, "table", *batches_of(table, geometry), kind, crs, indexed=False)
+        return cls(str(copy), "table", crs=crs, hidden_key=True, **details)
+
+    @cached_property
+    def info(self) -> dict[str, Any]:
+        """pyogrio's description of the file."""
+        try:
+            return dict(
+                pyogrio.read_info(self.path, self.table, self.encoding, force_feature_count=True)
+            )
+        except (DataSourceError, DataLayerError) as error:
+            raise InputError(f"The layer '{self.name}' cannot be read: {error}") from None
+
+    def __len__(self) -> int:
+        return int(self.info["features"])
+
+    @property
+    def own_key(self) -> str | None:
+        """The name of the file's id column, if the user sees it as a field."""
+        return None if self.hidden_key else self.info["fid_column"] or None
+
+    @property
+    def fields(self) -> list[str]:
+        """The names of the fields."""
+        return ([self.own_key] if self.own_key else []) + list(self.info["fields"])
+
+    @property
+    def has_geometry(self) -> bool:
+        """Whether the layer is more than a table."""
+        return self.info["geometry_type"] is not None
+
+    def field(self, wanted: str) -> str:
+        """The field that a user's name for it means."""
+        return find_name(wanted, self.fields, f"The layer '{self.name}'")
+
+    def require_free(self, names: Iterable[str], parameter: str) -> None:
+        """Refuse new fields whose names are taken."""
+        taken = {field.casefold() for field in self.fields}
+        for name in names:
+            if not name.strip():
+                raise InputError(f"{parameter} must not be blank.")
+            if name.casefold() in taken:
+                raise InputError(
+                    f"The layer '{self.name}' already has a field '{name}'. "
+                    f"Choose another {parameter}."
+                )
+            taken.add(name.casefold())
+
+    def frame(self, wanted: Iterable[str]) -> pd.DataFrame:
+        """Some fields, under the names that they were asked for by."""
+        fields = {name: self.field(name) for name in wanted}
+        if not fields:
+            return pd.DataFrame(index=range(len(self)))
+        with self.batches(list(dict.fromkeys(fields.values())), geometry=False) as batches:
+            table = batches.read_all()
+        return pa.table({name: table[field] for name, field in fields.items()}).to_pandas()
+
+    def numbers(self, wanted: str) -> Floats:
+        """A field as floats."""
+        return numbers(self.frame([wanted])[wanted])
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        """The geometry, with curves as lines."""
+        if not self.has_geometry:
+            raise InputError(
+                f"The layer '{self.name}' has no geometry. "
+                "A table needs columns named lon and lat, or WKT."
+            )
+        if not self.crs:
+            raise InputError(f"The layer '{self.name}' has no CRS. Set one in its properties.")
+        _, table = pyogrio.read_arrow(self.path, self.table, columns=[], return_fids=True)
+        *arrays, failed = wkb.decode(table.column(1))
+        if failed.any():
+            # GDAL's row-by-row reader turns curves and big-endian WKB into plain geometry.
+            fids = table.column(0).to_numpy()[failed]
+            linear = pyogrio.raw.read(self.path, self.table, columns=[], fids=fids, force_2d=True)
+            encoded = table.column(1).to_numpy().copy()
+            encoded[failed] = linear[2]
+            *arrays, failed = wkb.decode(pa.array(encoded, pa.large_binary()))
+        if failed.any():
+            raise InputError(
+                f"Row {np.argmax(failed) + 1} of '{self.name}' is not a point, line or polygon."
+            )
+        xy, path_starts, kinds, row_starts = arrays
+        return Shapes(xy, path_starts, kinds, row_starts, CRS.from_user_input(self.crs))
+
+    @contextmanager
+    def batches(
+        self, fields: list[str] | None = None, geometry: bool = True
+    ) -> Iterator[pa.RecordBatchReader]:
+        """The rows as they are stored: the fields, then any geometry."""
+        with_key = self.own_key in (self.fields if fields is None else fields)
+        with pyogrio.open_arrow(
+            self.path,
+            self.table,
+            self.encoding,
+            columns=fields and [field for field in fields if field != self.own_key],
+            read_geometry=geometry,
+            return_fids=with_key,
+            use_pyarrow=True,
+            datetime_as_string=True,
+        ) as (_, reader):
+            schema = pa.schema(_plain(field) for field in reader.schema)
+            yield pa.RecordBatchReader.from_batches(
+                schema,
+                (pa.record_batch([_codes(c) for c in batch.columns], schema) for batch in reader),
+            )
+
+
+def _plain(field: pa.Field) -> pa.Field:
+    """A field without its coded-value domain, which the output would not have."""
+    metadata = {k: v for k, v in (field.metadata or {}).items() if k != b"GDAL:OGR:domain_name"}
+    kind = field.type.index_type if pa.types.is_dictionary(field.type) else field.type
+    return pa.field(field.name, kind, metadata=metadata)
+
+
+def _codes(column: pa.Array) -> pa.Array:
+    return column.indices if pa.types.is_dictionary(column.type) else column

@@ -1,0 +1,131 @@
+"""Reading and writing rasters."""
+
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio
+from pyproj import CRS
+from rasterio.enums import MaskFlags
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+
+from ..arrays import Floats
+from ..errors import InputError
+from ..hazard.grid import Grid
+from ..hazard.quantities import Reading
+from ..units import recognise
+
+_CACHE_BYTES = 128 << 20
+
+
+@dataclass(frozen=True)
+class Raster:
+    """A raster as the user has set it up: its CRS, and each band's nodata settings."""
+
+    path: str
+    name: str = "raster"
+    crs: str | None = None
+    nodata_ranges: Sequence[Sequence[Sequence[float]]] = ()
+    ignores_declared_nodata: Sequence[bool] = ()
+
+    def open(self) -> Any:
+        """The file, through rasterio."""
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", NotGeoreferencedWarning)
+                return rasterio.open(self.path if ":" in self.path[2:] else Path(self.path))
+        except RasterioError as error:
+            raise InputError(f"The raster '{self.name}' cannot be read: {error}") from None
+
+    def unit(self, band: int) -> str | None:
+        """The unit that the band declares, if it is a known one."""
+        with self.open() as file:
+            self._require_band(file, band)
+            return recognise(file.units[band - 1])
+
+    def _require_band(self, file: Any, band: int) -> None:
+        if not 1 <= band <= file.count:
+            raise InputError(f"The raster '{self.name}' has no band {band}; it has {file.count}.")
+
+    @contextmanager
+    def grid(self, band: int = 1, reading: Reading | None = None) -> Iterator[Grid]:
+        """A band, readable from any thread, in the toolbox's unit."""
+        if not self.crs:
+            raise InputError(f"The raster '{self.name}' has no CRS. Set one in its properties.")
+        files = {threading.get_ident(): self.open()}
+
+        def read(west: int, north: int, east: int, south: int) -> Floats:
+            # GDAL's handles cannot be shared between threads.
+            if threading.get_ident() not in files:
+                files[threading.get_ident()] = self.open()
+            window = ((north, south), (west, east))
+            return self._read(files[threading.get_ident()], band, window, reading or Reading())
+
+        try:
+            file = files[threading.get_ident()]
+            self._require_band(file, band)
+            height, width = file.block_shapes[band - 1]
+            crs = CRS.from_user_input(self.crs)
+            with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES):
+                yield Grid(read, file.width, file.height, file.transform[:6], crs, (width, height))
+        finally:
+            for file in files.values():
+                file.close()
+
+    def _read(self, file: Any, band: int, window: Any, reading: Reading) -> Floats:
+        at = band - 1
+        try:
+            raw = file.read(band, window=window)
+            values = reading.clean(raw, file.scales[at], file.offsets[at])
+            if MaskFlags.per_dataset in file.mask_flag_enums[at]:
+                np.putmask(values, file.read_masks(band, window=window) == 0, np.nan)
+        except RasterioError as error:
+            cause = error.__cause__ or error
+            raise InputError(f"The raster '{self.name}' is damaged: {cause}") from None
+        declared = file.nodatavals[at]
+        if declared is not None and not any(self.ignores_declared_nodata[at:band]):
+            np.putmask(values, raw == declared, np.nan)
+        for ranges in self.nodata_ranges[at:band]:
+            # QGIS applies these to the values that it shows, after scale and offset.
+            shown = raw * file.scales[at] + file.offsets[at]
+            for low, high in ranges:
+                np.putmask(values, ~((shown < low) | (shown > high)), np.nan)
+        return values
+
+
+def write_raster(
+    path: Path,
+    bands: dict[str, Floats],
+    affine: tuple[float, ...],
+    crs: Any,
+    units: Sequence[str] = (),
+) -> None:
+    """Write named bands to a new GeoTIFF, with NaN as nodata."""
+    height, width = next(iter(bands.values())).shape
+    with rasterio.open(
+        path,
+        "w",
+        driver="GTiff",
+        width=width,
+        height=height,
+        count=len(bands),
+        dtype="float32",
+        nodata=np.nan,
+        crs=CRS.from_user_input(crs).to_wkt(),
+        transform=rasterio.Affine(*affine[:6]),
+        tiled=True,
+        compress="deflate",
+        zlevel=1,
+        interleave="band",
+        bigtiff="if_safer",
+    ) as file:
+        for band, (name, cells) in enumerate(bands.items(), 1):
+            file.write(cells.astype(np.float32, copy=False), band)
+            file.set_band_description(band, name)
+        for band, unit in enumerate(units, 1):
+            file.set_band_unit(band, unit)

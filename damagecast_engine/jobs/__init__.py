@@ -1,0 +1,1 @@
+"""One module for each toolbox algorithm, named after its id, with a `run` function."""

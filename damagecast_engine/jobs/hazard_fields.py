@@ -1,0 +1,98 @@
+"""What the two hazard joins share: reading the unit, and writing and explaining the result."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..feedback import Feedback
+from ..hazard.quantities import DRY, OUTSIDE, QUANTITIES, STATUS_NAMES, UNKNOWN, Joined, Reading
+from ..io import styles
+from ..io.layers import Layer
+from ..io.outputs import Field, LayerOutput
+
+
+@dataclass
+class HazardFields:
+    """The parameters of a join that do not depend on the kind of hazard layer."""
+
+    layer: Layer
+    output: LayerOutput
+    feedback: Feedback
+    output_field: str
+    statistic: str
+    quantity: str
+    unit: str
+    nodata: str
+    relative_to: str | None
+    relative_unit: str
+    status_field: str | None
+
+    def reading(self, declared_unit: str | None) -> Reading:
+        """Check the names, and settle the unit: the user's, or else the one the layer declares."""
+        self.layer.require_free([self.output_field], "OUTPUT_FIELD")
+        if self.relative_to:
+            self.layer.field(self.relative_to)
+            self.layer.require_free([self._relative_field], "OUTPUT_FIELD")
+        if self.status_field:
+            self.layer.require_free([self.output_field, self.status_field], "STATUS_FIELD")
+        quantity = QUANTITIES[self.quantity]
+        # Rain in mm or a population must not be rescaled because a file mentions a unit.
+        declared_unit = declared_unit if quantity.base_units else None
+        self._unit = declared_unit if self.unit == "auto" else self.unit
+        factor, self._base = quantity.scale(self._unit)
+        if self._base:
+            self.feedback.info(f"Reading the hazard in {self._unit or self._base}.")
+        return Reading(quantity, factor, self.nodata)
+
+    @property
+    def _relative_field(self) -> str:
+        return f"{self.output_field}_rel"
+
+    def write(self, joined: Joined) -> dict[str, int]:
+        """Write the fields, and count the buildings that got no ordinary value."""
+        quantity = QUANTITIES[self.quantity]
+        unit = "" if self.statistic == "coverage" else self._base
+        if self.statistic != "sum":
+            quantity.check(joined.values, unit)
+        alias = f"{quantity.label if quantity.base_units else self.output_field}, {self.statistic}"
+        fields = [
+            Field.real(self.output_field, f"{alias} ({unit})" if unit else alias, joined.values)
+        ]
+        if self.relative_to:
+            own_unit = self._unit if self.relative_unit == "same" else self.relative_unit
+            factor, base = quantity.scale(own_unit)
+            self.feedback.info(
+                f"Reading '{self.relative_to}' in {own_unit or base or 'that unit'}."
+            )
+            relative = joined.relative_to(self.layer.numbers(self.relative_to) * factor, quantity)
+            alias = (
+                f"Water above {self.relative_to} (m)"
+                if quantity.is_water
+                else f"{quantity.label} / {self.relative_to}"
+            )
+            fields.append(Field.real(self._relative_field, alias, relative))
+        fields += self.status(joined)
+        ramp = "water" if quantity.is_water else "intensity"
+        self.output.append(
+            self.layer, fields, styles.graduated(self.output_field, joined.values, ramp, unit)
+        )
+        return self.counts(joined)
+
+    def status(self, joined: Joined) -> list[Field]:
+        """The status field, if one was asked for."""
+        name = self.status_field
+        return [Field.text(name, "", joined.status, STATUS_NAMES)] if name else []
+
+    def counts(self, joined: Joined) -> dict[str, int]:
+        """Log and return how many buildings are dry, unknown and outside."""
+        counts = np.bincount(joined.status, minlength=len(STATUS_NAMES)).tolist()
+        rows = f"of {len(joined.status):,} rows"
+        if counts[DRY]:
+            self.feedback.info(f"{counts[DRY]:,} {rows} are dry.")
+        if counts[UNKNOWN]:
+            self.feedback.warn(f"{counts[UNKNOWN]:,} {rows} lie on nodata, and are left NULL.")
+        if counts[OUTSIDE]:
+            self.feedback.warn(
+                f"{counts[OUTSIDE]:,} {rows} lie outside the hazard layer, and are left NULL."
+            )
+        return {"DRY": counts[DRY], "UNKNOWN": counts[UNKNOWN], "OUTSIDE": counts[OUTSIDE]}

@@ -1,0 +1,72 @@
+"""Predict damage with a model."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..feedback import Feedback, Stage
+from ..io import predictions
+from ..io.layers import Layer
+from ..io.model_file import load_model
+from ..io.outputs import Field, LayerOutput
+from ..models.explain import main_reasons
+from ..models.forest_range import tree_range
+from ..models.matching import match_fields, read_inputs
+from ..models.outcomes import States, probabilities, threshold_share
+from ..names import prefixed
+
+
+def run(
+    layer: Layer,
+    model: Path,
+    mapping: list[list[str]],
+    prefix: str,
+    reasons: bool,
+    level: float,
+    threshold: float | None,
+    check_units: bool,
+    output: LayerOutput,
+    feedback: Feedback,
+) -> dict[str, Any]:
+    """Add the prediction's fields, and log the totals and the notes."""
+    loaded = load_model(model)
+    layer.require_free(predictions.main_names(prefix), "PREFIX")
+    matched = match_fields(loaded, layer.fields, mapping)
+    columns = read_inputs(loaded, layer.frame(matched.values()), matched, check_units, feedback)
+    predicted = loaded.predict(columns, Stage(feedback, 0, 0.1 if reasons else 0.7))
+    known = np.isfinite(predicted[:, 0])
+
+    outcome, results = loaded.outcome, {}
+    if isinstance(outcome, States):
+        fields = predictions.state_fields(prefix, outcome, predicted, outcome.ranks(predicted))
+        totals = probabilities(predicted[known]).sum(axis=0).tolist()
+        results["EXPECTED"] = dict(zip(outcome.names, totals, strict=True))
+        counts = ", ".join(f"{name} {total:,.0f}" for name, total in results["EXPECTED"].items())
+        feedback.info(f"Expected rows in each state: {counts}.")
+    else:
+        outcome = replace(
+            outcome, threshold=threshold_share(threshold, outcome.scale, outcome.threshold)
+        )
+        values, bands, blank = predicted[:, 0], outcome.bands, np.full(len(predicted), np.nan)
+        interval = bands.interval(values, level) if bands else (blank, blank)
+        chance = bands.chance(values, outcome.threshold) if bands else blank
+        ends = tree_range(loaded, columns)
+        fields = predictions.ratio_fields(prefix, outcome, values, interval, level, chance, ends)
+
+    notes = loaded.notes(columns, predicted)
+    for remark, count in notes.counts.items():
+        feedback.warn(f"{count:,} of {len(predicted):,} rows: {remark}.")
+    fields.append(predictions.note_field(prefix, notes.codes, notes.texts))
+    if reasons:
+        codes, texts = main_reasons(loaded, columns, predicted, Stage(feedback, 0.1, 0.9))
+        for rank, name in enumerate(prefixed(prefix, "why1", "why2", "why3")):
+            fields.append(Field.text(name, f"Reason {rank + 1}", codes[:, rank], texts))
+    layer.require_free([field.name for field in fields], "PREFIX")
+    output.append(layer, fields, predictions.prediction_style(prefix, outcome, predicted))
+    return results | {
+        "PREDICTED": known.sum(),
+        "NOT_PREDICTED": (~known).sum(),
+        "NOTED": np.count_nonzero(notes.codes[known]),
+    }

@@ -1,0 +1,58 @@
+"""Write a synthetic town and the hazards that hit it."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import shapely
+
+from ..io.geopackage import batches_of, write_geopackage
+from ..io.rasters import write_raster
+from ..limits import SAMPLE_BUILDINGS, require_at_most
+from ..sample.town import CRS, STATES, Town
+
+_SURVEY_ROWS = 1500
+_README = """Synthetic data from DamageCast. The town, its hazards and its damage are made up.
+Use them to try the toolbox, and never for a decision.
+
+buildings.gpkg  footprints
+coast.gpkg      the coastline
+gust.tif        peak gust, in m/s
+surge.tif       water depth in m, with nodata on dry land
+survey.gpkg     a sample of the buildings, with their damage: none, minor, major, destroyed
+"""
+
+
+def write_layer(
+    path: Path, frame: pd.DataFrame, geometries: Any, kind: str, crs: str = CRS
+) -> None:
+    """Write a table and its shapely geometries, labelled as synthetic."""
+    table = pa.Table.from_pandas(frame.assign(source="synthetic"), preserve_index=False)
+    wkb = pa.array(shapely.to_wkb(geometries), pa.binary())
+    write_geopackage(path, path.stem, *batches_of(table, wkb), kind, crs)
+
+
+def run(buildings: int, seed: int, output: Path) -> None:
+    """Fill a folder."""
+    require_at_most(SAMPLE_BUILDINGS, buildings, "buildings")
+    output.mkdir(exist_ok=True)
+    town = Town.generate(buildings, seed)
+    footprints = town.footprints()
+    write_layer(output / "buildings.gpkg", town.buildings, footprints, "Polygon")
+    write_layer(
+        output / "coast.gpkg", pd.DataFrame({"name": ["coast"]}), [town.coast()], "LineString"
+    )
+    rows = np.sort(
+        np.random.default_rng(seed).permutation(buildings)[: min(_SURVEY_ROWS, buildings // 2 + 1)]
+    )
+    survey = town.buildings.assign(damage=np.take(STATES, town.damage())).iloc[rows]
+    write_layer(output / "survey.gpkg", survey, footprints[rows], "Polygon")
+    for name, function, cell, unit in (
+        ("gust", town.gust, 50, "m/s"),
+        ("surge", town.surge, max(4, town.size / 8000), "m"),
+    ):
+        values, affine = town.cells(function, cell)
+        write_raster(output / f"{name}.tif", {f"synthetic {name}": values}, affine, CRS, [unit])
+    (output / "README.txt").write_text(_README, encoding="utf-8")

@@ -1,0 +1,81 @@
+"""What the jobs that learn share: reading a survey, a validation scheme and a recipe."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..dates import order_in_time
+from ..errors import InputError
+from ..feedback import Feedback
+from ..io.layers import Layer
+from ..learners.splits import Scheme
+from ..learners.survey import Survey
+from ..learners.target import read_target
+
+
+@dataclass
+class SurveyParameters:
+    """The parameters of the same names in the toolbox."""
+
+    layer: Layer
+    target: str
+    features: list[str]
+    hazard_fields: list[str]
+    states: str | None
+    task: str
+    group: str | None
+    categories: list[str]
+    weight: str | None
+    time: str | None
+    ratio_scale: str
+    threshold: float | None
+    validation: str
+    folds: int
+    repeats: int
+    test_share: float
+    block_size: float | None
+    seed: int
+
+    @property
+    def scheme(self) -> Scheme:
+        """How to hold rows out."""
+        return Scheme(
+            self.validation, self.folds, self.repeats, self.test_share, self.block_size, self.seed
+        )
+
+    def survey(self, feedback: Feedback) -> Survey:
+        """The usable rows."""
+        layer = self.layer
+        hazards, categories, features = (
+            [layer.field(name) for name in names]
+            for names in (self.hazard_fields, self.categories, self.features)
+        )
+        names = list(dict.fromkeys(hazards + features + categories))
+        if layer.field(self.target) in names:
+            raise InputError(f"'{self.target}' is the TARGET, so it cannot be a feature too.")
+        target, group, time = (
+            layer.frame([name])[name] if name else None
+            for name in (self.target, self.group, self.time)
+        )
+        y, outcome = read_target(target, self.task, self.states, self.ratio_scale, self.threshold)
+        located = layer.has_geometry and layer.crs and layer.shapes.present.any()
+        survey = Survey.build(
+            layer.frame(names),
+            y,
+            outcome,
+            hazards,
+            categories,
+            layer.numbers(self.weight) if self.weight else None,
+            group,
+            layer.shapes.places if located else None,
+            None if time is None else order_in_time(time),
+            feedback,
+        )
+        for name in survey.hazards:
+            values = np.asarray(survey.columns[name])
+            if np.ptp(values) and np.corrcoef(values, survey.y)[0, 1] < -0.2:
+                feedback.warn(
+                    f"Damage falls as '{name}' rises. HAZARD_FIELDS is for intensities, such as "
+                    "wind or depth; a distance belongs in FEATURES."
+                )
+        return survey

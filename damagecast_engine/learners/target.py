@@ -1,0 +1,107 @@
+"""Reading observed damage as ordered states or as a ratio."""
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..columns import holds_numbers, labels, numbers, spellings
+from ..errors import InputError, listing
+from ..limits import STATES, require_at_most
+from ..models.outcomes import Outcome, Ratio, States, threshold_share
+from ..names import canonical
+
+_HIGHEST_GRADE = 10
+
+
+def read_target(
+    column: pd.Series,
+    task: str = "auto",
+    states: str | None = None,
+    scale: str = "auto",
+    threshold: float | None = None,
+) -> tuple[Floats, Outcome]:
+    """Each row's rank, or its ratio from 0 to 1, with NaN for blanks; and what those stand for.
+
+    `states` lists them from low to high, as in "none=0,light=1+2,heavy=3+4". `threshold` is on
+    the ratio's own scale.
+    """
+    _, names = labels(column)
+    if not names:
+        raise InputError(f"The field '{column.name}' holds no observed damage.")
+    if task == "ratio" and states:
+        raise InputError("STATES cannot be used with the TASK 'ratio'. Clear one of them.")
+    if task == "auto":
+        task = "states" if states or not holds_numbers(column) or _are_grades(column) else "ratio"
+    if task == "ratio":
+        return _read_ratio(column, scale, threshold)
+    outcome = _parse_states(states, names) if states else _numbered_states(column, names)
+    require_at_most(STATES, len(outcome.names), "damage states", "Merge some, or use TASK=ratio.")
+    if len(outcome.names) < 2:
+        raise InputError(
+            f"'{column.name}' has only the state {listing(outcome.names)}; a model needs two."
+        )
+    return ranks_in(column, outcome), outcome
+
+
+def ranks_in(column: pd.Series, states: States) -> Floats:
+    """Each row's rank, from a state's members or else its name."""
+    codes, names = labels(column)
+    rank = {canonical(name): rank for rank, name in enumerate(states.names)}
+    rank |= {value: rank for rank, members in enumerate(states.members) for value in members}
+    unlisted = [name for name in names if name not in rank]
+    if unlisted:
+        raise InputError(
+            f"'{column.name}' holds {listing(unlisted)}, which STATES does not list. "
+            "Add them there, or set them to NULL with 'preparesurvey'."
+        )
+    return np.array([*(rank[name] for name in names), np.nan])[codes]
+
+
+def _are_grades(column: pd.Series) -> bool:
+    values = numbers(column)
+    values = values[~np.isnan(values)]
+    return bool(((values == values.round()) & (values <= _HIGHEST_GRADE)).all())
+
+
+def _numbered_states(column: pd.Series, names: list[str]) -> States:
+    if not holds_numbers(column):
+        found = [spellings(column)[name] for name in names]
+        raise InputError(
+            f"The order of the states in '{column.name}' is not known. List them from least to "
+            f"most damage in STATES, with commas between. They are {listing(found)}."
+        )
+    order = np.argsort(numbers(pd.Series(names)))
+    return States([names[i] for i in order], [[names[i]] for i in order])
+
+
+def _parse_states(text: str, known: list[str]) -> States:
+    names, members = [], []
+    for entry in filter(str.strip, text.split(",")):
+        name, equals, values = entry.partition("=")
+        if canonical(entry) in known or not equals:
+            name = values = entry
+        parts = [values] if canonical(values) in known else values.split("+")
+        names.append(name.strip())
+        members.append([canonical(part) for part in parts])
+    for kind, items in (("value", [v for values in members for v in values]), ("name", names)):
+        repeated = sorted({item for item in items if items.count(item) > 1})
+        if repeated:
+            raise InputError(f"STATES has the {kind} {listing(repeated)} more than once.")
+    return States(names, members)
+
+
+def _read_ratio(column: pd.Series, scale: str, threshold: float | None) -> tuple[Floats, Ratio]:
+    values = numbers(column)
+    top = (100 if np.nanmax(values) > 1 else 1) if scale == "auto" else int(scale)
+    wrong = np.flatnonzero((values < 0) | (values > top))
+    if len(wrong):
+        raise InputError(
+            f"A damage ratio lies between 0 and {top}, but row {wrong[0] + 1} of '{column.name}' "
+            f"holds {values[wrong[0]]:g}."
+        )
+    if scale == "auto" and 1 < np.nanmax(values) <= 2:
+        raise InputError(
+            f"'{column.name}' reaches {np.nanmax(values):g}: it could be a share that overshoots 1 "
+            "or a small percentage. Cap it at 1, or set RATIO_SCALE to 100."
+        )
+    return values / top, Ratio(float(top), threshold_share(threshold, top, 0.1))

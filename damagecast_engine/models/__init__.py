@@ -1,0 +1,1 @@
+"""What a damage model holds, and how it predicts."""

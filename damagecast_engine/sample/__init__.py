@@ -1,0 +1,1 @@
+"""A synthetic town, generated from a seed."""
