@@ -101,6 +101,6 @@ class EngineAlgorithm(Algorithm):
         feedback = feedback or QgsProcessingFeedback()
         python = environment.interpreter()
         with tempfile.TemporaryDirectory(dir=QgsProcessingUtils.tempFolder()) as folder:
-            arguments = job.arguments(Path(folder), feedback)
+            arguments = job.arguments(Path(folder), context, feedback)
             result = engine.run(self.name(), arguments, Path(folder), feedback, python)
             return job.deliver(Path(folder), result, context, feedback)

@@ -39,6 +39,7 @@ class Job:
         self.layers: dict[str, VectorDestination] = {}
         self.files: dict[str, Path] = {}
         self.folders: dict[str, Path] = {}
+        self.destinations: list[tuple[Any, Any]] = []
         self.read: list[dict[str, Any]] = []
         self.error: QgsProcessingException | None = None
         try:
@@ -74,17 +75,8 @@ class Job:
             path = Path(read.parameterAsFile(definition, parameters, context)).resolve()
             self.values[name] = {"kind": "file", "path": str(path)}
             self.read.append({"path": str(path)})
-        elif kind == "sink":
-            address = read.parameterAsOutputLayer(definition, parameters[name], context)
-            self.layers[name] = VectorDestination(address)
         elif definition.isDestination():
-            as_path = (
-                read.parameterAsOutputLayer
-                if kind == "rasterDestination"
-                else read.parameterAsFileOutput
-            )
-            path = Path(as_path(definition, parameters[name], context))
-            (self.folders if kind == "folderDestination" else self.files)[name] = path
+            self.destinations.append((definition, parameters[name]))
         else:
             self.values[name] = values.plain_value(definition, parameters, context)
 
@@ -92,11 +84,27 @@ class Job:
         self.read.append(file_parts(layer))
         return describe_raster(layer)
 
-    def arguments(self, folder: Path, feedback: QgsProcessingFeedback) -> dict[str, Any]:
+    def _resolve_destinations(self, context: QgsProcessingContext) -> None:
+        """This also asks for the results to be loaded, which only the running context remembers."""
+        read = QgsProcessingParameters
+        for definition, value in self.destinations:
+            name, kind = definition.name(), definition.type()
+            is_layer = kind in ("sink", "rasterDestination")
+            as_address = read.parameterAsOutputLayer if is_layer else read.parameterAsFileOutput
+            address = as_address(definition, value, context)
+            if kind == "sink":
+                self.layers[name] = VectorDestination(address)
+            else:
+                (self.folders if kind == "folderDestination" else self.files)[name] = Path(address)
+
+    def arguments(
+        self, folder: Path, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
         """Check the destinations, export what needs it, and describe everything as JSON."""
         if self.error:
             raise self.error
         stop_if_cancelled(feedback)
+        self._resolve_destinations(context)
         arguments = dict(self.values)
         for name, destination in self.layers.items():
             destination.check(self.read)

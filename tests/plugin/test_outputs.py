@@ -8,10 +8,26 @@ from contextlib import contextmanager
 import processing
 import pytest
 from osgeo import ogr
-from qgis.core import QgsProject
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
+    QgsProject,
+)
 
-from tests.plugin.layers import houses, memory, names, opened, refused, save, square, values
-from tools.session import qgis_process, run
+from tests.plugin.layers import (
+    houses,
+    memory,
+    names,
+    opened,
+    refused,
+    save,
+    square,
+    values,
+    wait_until,
+)
+from tools.session import Log, qgis_process, run
 
 
 def density(output, layer=None):
@@ -140,3 +156,14 @@ def test_qgis_process_saves_the_style_with_the_file(tmp_path):
     result = qgis_process("buildingdensity", INPUT=source, OUTPUT=tmp_path / "out.gpkg")
     assert opened(result).renderer().classAttribute() == "neighbours"
     assert sqlite3.connect(result["OUTPUT"]).execute("PRAGMA integrity_check").fetchone() == ("ok",)
+
+
+def test_a_background_task_asks_for_its_result_to_be_loaded():
+    algorithm = QgsApplication.processingRegistry().algorithmById("damagecast:buildingdensity")
+    output = QgsProcessingOutputLayerDefinition("TEMPORARY_OUTPUT", QgsProject.instance())
+    layer, context, log = houses(), QgsProcessingContext(), Log()
+    task = QgsProcessingAlgRunnerTask(algorithm, {"INPUT": layer, "OUTPUT": output}, context, log)
+    QgsApplication.taskManager().addTask(task)
+    wait_until(context.layersToLoadOnCompletion)
+    (address,) = context.layersToLoadOnCompletion()
+    assert context.layerToLoadOnCompletionDetails(address).postProcessor()
