@@ -59,9 +59,15 @@ def fields(name: str, label: str, of: str = "INPUT", optional: bool = False) -> 
     )
 
 
-def choice(name: str, label: str, options: Sequence[str], optional: bool = False) -> Any:
-    """One of some words. The first is the default, unless the choice is optional."""
-    default = None if optional else options[0]
+def choice(
+    name: str,
+    label: str,
+    options: Sequence[str],
+    optional: bool = False,
+    default: str | None = None,
+) -> Any:
+    """One of some words. The first is the usual default, and an optional choice has none."""
+    default = None if optional else default or options[0]
     return QgsProcessingParameterEnum(
         name, tr(label), list(options), False, default, optional, True
     )
@@ -172,3 +178,13 @@ def mapping() -> Any:
 def check_units() -> Any:
     """Whether to refuse a hazard that is far beyond the model's."""
     return flag("CHECK_UNITS", "Refuse a hazard that seems to be in another unit", True)
+
+
+def prediction_prefix() -> Any:
+    """The start of the names of a prediction that the layer holds."""
+    return text("PREFIX", "Prefix of the prediction's fields", "pred")
+
+
+def ratio_scale() -> Any:
+    """The value of total damage."""
+    return choice("RATIO_SCALE", "Ratio of total damage", ("auto", "1", "100"))

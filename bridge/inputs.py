@@ -27,6 +27,7 @@ from qgis.core import (
 
 from .child import stop_if_cancelled
 from .compatibility import is_stored_field, is_structured, text_field
+from .styles import RECORDED
 from .text import tr
 
 _TABLES = (".csv", ".tsv", ".txt", ".csv.gz", ".xlsx", ".ods")
@@ -78,6 +79,7 @@ class VectorInput:
             "name": layer.name(),
             "crs": wkt_of(layer.crs()),
             "key": keys[0] if len(keys) == 1 else "fid",
+            "recorded": str(layer.customProperty(RECORDED, "")),
         }
         self.file = self._plain_file(layer) if _is_whole(value) else None
 

@@ -156,7 +156,7 @@ class VectorDestination:
             # A shapefile cuts names short.
             wanted = [result.fields()[index].name() for index in options.attributes]
             details["stored_names"] = dict(zip(wanted[::-1], written.fields().names()[::-1]))
-            if written.isSpatial():
+            if written.isSpatial() or details["recorded"]:
                 styles.apply(written, details)
                 written.saveNamedStyle(str(staged.with_suffix(".qml")))
             del written  # Windows cannot move an open file.
@@ -206,7 +206,7 @@ def _write(
 
 def _save_style(address: str, name: str, details: dict[str, Any]) -> None:
     layer = _open(address, name)
-    if layer.isSpatial():
+    if layer.isSpatial() or details["recorded"]:
         styles.apply(layer, details)
         save_style_in_database(layer)
 

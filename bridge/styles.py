@@ -28,6 +28,7 @@ RAMPS = {
     "error": ("#1f5fa8", "#8fbfdd", "#eeeadf", "#eba36b", "#a8401a"),
     "classes": ("#e69f00", "#56b4e9", "#009e73", "#f0e442", "#0072b2", "#d55e00", "#cc79a7"),
 }
+RECORDED = "damagecast/recorded"
 _BLANK = "#b5b5b5"
 _FAR_BELOW = -1e30
 
@@ -74,11 +75,12 @@ def _range_label(position: int, edges: list[float], unit: str) -> str:
 
 def _graduated(layer: QgsVectorLayer, field: str, style: dict[str, Any]) -> Any:
     edges = style["edges"]
+    labels = style.get("labels") or [
+        _range_label(i, edges, style["unit"]) for i in range(len(edges) - 1)
+    ]
     classes = [
-        QgsRendererRange(
-            edges[i], edges[i + 1], _symbol(layer, shade), _range_label(i, edges, style["unit"])
-        )
-        for i, shade in enumerate(colours(style["ramp"], len(edges) - 1))
+        QgsRendererRange(edges[i], edges[i + 1], _symbol(layer, shade), labels[i])
+        for i, shade in enumerate(colours(style["ramp"], len(labels)))
     ]
     if style["blank"]:
         # A graduated style hides NULL, and a hidden building looks like a safe one.
@@ -95,6 +97,8 @@ def apply(layer: QgsVectorLayer, details: dict[str, Any]) -> None:
         index = layer.fields().indexOf(names.get(name, name))
         if index >= 0:
             layer.setFieldAlias(index, alias)
+    # Saved with the style, this follows a result into formats that have no metadata.
+    layer.setCustomProperty(RECORDED, details["recorded"])
     style = details["style"]
     if style and layer.isSpatial() and QgsSymbol.defaultSymbol(layer.geometryType()):
         make = _categorised if style["kind"] == "categories" else _graduated

@@ -47,7 +47,7 @@ def target_parameters() -> list[Any]:
     """How to read and weigh observed damage."""
     return [
         p.choice("TASK", "Kind of damage", ("auto", "states", "ratio")),
-        p.choice("RATIO_SCALE", "Ratio of total damage", ("auto", "1", "100")),
+        p.ratio_scale(),
         p.threshold(),
         p.field("WEIGHT", "Buildings that each row stands for", optional=True),
     ]

@@ -27,7 +27,10 @@ class TrainModel(EngineAlgorithm):
     tuning, lists such as max_depth=[3,5,8] are searched. The depth curves and 'fragility' use the
     first hazard, and 'fragility' fits a curve for each value of the first category.
 
-    Models of the learners 'knn' and 'svm' hold training rows, so share them as you would the survey.
+    A prior is curves from 'Import model', whose inputs are among the features. It decides at the
+    weakest and strongest hazards, and for classes with few rows.
+
+    Models of 'knn' and 'svm' hold training rows, so share them as you would the survey.
     """
 
     title = "Train model"
@@ -40,6 +43,7 @@ class TrainModel(EngineAlgorithm):
             *survey_parameters(),
             p.choice("LEARNER", "Learner", LEARNERS),
             *p.advanced(
+                p.model("PRIOR", "Published curves as a prior", optional=True),
                 p.choice("PRESET", "A paper's settings", PRESETS),
                 p.text("HYPERPARAMETERS", "Hyperparameters"),
                 p.choice("TUNING", "Search for hyperparameters", tunings),

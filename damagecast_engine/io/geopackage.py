@@ -13,6 +13,7 @@ import pyogrio
 
 from ..names import unused_name
 
+METADATA_KEY = "DAMAGECAST"
 _SINGLE_TYPES = {"MultiPoint": 1, "MultiLineString": 2, "MultiPolygon": 3}
 
 
@@ -25,6 +26,7 @@ def write_geopackage(
     crs: str | None,
     key: str | None = None,
     indexed: bool = True,
+    metadata: str = "",
 ) -> str:
     """Write batches whose last column, if there is a `geometry_type`, is WKB.
 
@@ -54,6 +56,7 @@ def write_geopackage(
             geometry_name=geometry_name if geometry_type else None,
             geometry_type=geometry_type,
             crs=crs if geometry_type else None,
+            layer_metadata={METADATA_KEY: metadata} if metadata else None,
             # Older GDAL releases warn about version 1.4.
             dataset_options={"VERSION": "1.3"},
             layer_options={

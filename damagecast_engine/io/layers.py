@@ -1,5 +1,6 @@
 """Reading vector layers."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ from ..errors import InputError
 from ..geometry import wkb
 from ..geometry.shapes import Shapes
 from ..names import find_name
-from .geopackage import batches_of, write_geopackage
+from .geopackage import METADATA_KEY, batches_of, write_geopackage
 from .table_geometry import geometry_of
 from .tables import read_table
 
@@ -31,7 +32,8 @@ class Layer:
     """A GeoPackage table or a shapefile, with the CRS and encoding that the user sees.
 
     `key` is the field that identifies rows. `hidden_key` says that the file's own ids were made
-    up for a temporary copy, and are none of the user's fields.
+    up for a temporary copy, and are none of the user's fields. `recorded` is the metadata
+    of a layer that is not in its own GeoPackage.
     """
 
     path: str
@@ -41,6 +43,7 @@ class Layer:
     encoding: str | None = None
     key: str = "fid"
     hidden_key: bool = False
+    recorded: str = ""
 
     @classmethod
     def from_table(cls, path: str, sheet: str | None, copy: Path, **details: Any) -> "Layer":
@@ -63,6 +66,12 @@ class Layer:
 
     def __len__(self) -> int:
         return int(self.info["features"])
+
+    @cached_property
+    def metadata(self) -> dict[str, Any]:
+        """What an earlier algorithm recorded in the file, such as a prediction's states."""
+        text = (self.info["layer_metadata"] or {}).get(METADATA_KEY) or self.recorded
+        return dict(json.loads(text)) if text else {}
 
     @property
     def own_key(self) -> str | None:

@@ -25,6 +25,7 @@ from ..models.encoding import Block, Lookup, Terms
 from ..models.inputs import Input
 from ..models.model import Fade, Model
 from ..models.outcomes import Ratio, States
+from ..models.prior import WithPrior
 from ..models.steps import require
 from ..models.stored_rows import Kernel, Neighbours
 from ..models.trees import Trees
@@ -53,6 +54,7 @@ _CLASSES: dict[str, type] = {
     "switch": steps.Switch,
     "trees": Trees,
     "curves": Curves,
+    "with_prior": WithPrior,
     "kernel": Kernel,
     "neighbours": Neighbours,
 }

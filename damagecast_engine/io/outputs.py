@@ -1,5 +1,6 @@
 """A job's output layers: the input's rows, untouched, with new fields after them."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -47,6 +48,7 @@ class LayerOutput:
     table: str = "result"
     indexed: bool = True
     details: dict[str, Any] = field(default_factory=dict)
+    metadata: dict[str, Any] = field(default_factory=dict)
 
     def append(
         self,
@@ -61,6 +63,7 @@ class LayerOutput:
         `names` keeps only some fields, under new names, and `replaced` gives some new values.
         """
         names = {name: name for name in layer.fields} if names is None else names
+        self.metadata = layer.metadata | self.metadata
         replaced, key = replaced or {}, _usable_key(layer)
         key = None if key is None or key in replaced else names.get(key)
         geometry_type = layer.info["geometry_type"]
@@ -118,12 +121,14 @@ class LayerOutput:
         fields: Sequence[Field],
         style: Style | None,
     ) -> None:
+        recorded = json.dumps(self.metadata) if self.metadata else ""
         id_column = write_geopackage(
-            self.path, self.table, schema, batches, geometry_type, crs, key, self.indexed
+            self.path, self.table, schema, batches, geometry_type, crs, key, self.indexed, recorded
         )
         self.details = {
             "aliases": {new.name: new.alias for new in fields if new.alias},
             "style": style,
+            "recorded": recorded,
             "added_key": None if key else id_column,
         }
 

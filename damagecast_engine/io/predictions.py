@@ -1,13 +1,16 @@
 """The fields that hold a prediction, and their style."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Integers
+from ..models.model import Model
 from ..models.outcomes import Outcome, Ratio, States, probabilities
 from ..names import prefixed
 from . import styles
+from .layers import Layer
 from .outputs import Field
 
 NO_PREDICTION = "no prediction"
@@ -77,3 +80,18 @@ def prediction_style(prefix: str, outcome: Outcome, predicted: Floats) -> styles
     if isinstance(outcome, States):
         return styles.categories(state, outcome.names, "damage", NO_PREDICTION)
     return ratio_style(value, predicted[:, 0] * outcome.scale, outcome.scale)
+
+
+def described(layer: Layer, prefix: str, model: Model) -> dict[str, Any]:
+    """The layer's metadata, with what later algorithms must know about a new prediction."""
+    outcome = model.outcome
+    about: dict[str, Any] = {
+        "model": model.card.get("name", ""),
+        "limits": model.card.get("limits", ""),
+        "event_error": model.event_error,
+    }
+    if isinstance(outcome, States):
+        about |= {"states": outcome.names, "members": outcome.members}
+    else:
+        about |= {"scale": outcome.scale, "threshold": outcome.threshold}
+    return {"predictions": layer.metadata.get("predictions", {}) | {prefix.rstrip("_"): about}}

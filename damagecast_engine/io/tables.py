@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import zlib
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -15,6 +16,7 @@ import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from ..errors import InputError
+from ..limits import FILE_BYTES, require_at_most
 from .cells import typed_columns
 
 SPREADSHEETS = (".xlsx", ".ods", ".xls")
@@ -24,18 +26,26 @@ _HEAD_ROWS = 60
 csv.field_size_limit(1 << 30)  # A cell may hold a coastline as WKT.
 
 
-def read_text(path: str | Path) -> str:
-    """A UTF-8 text file, gzipped if its name says so."""
+def read_bytes(path: str | Path) -> bytes:
+    """A file's content, unzipped if its name ends in .gz."""
     path = Path(path)
     try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(
-            path, "rt", encoding="utf-8-sig"
-        ) as file:
-            return str(file.read())
-    except UnicodeDecodeError:
-        raise InputError(f"'{path.name}' is not UTF-8 text. Save it again as UTF-8.") from None
-    except (OSError, EOFError) as error:
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+            content = bytes(file.read(FILE_BYTES + 1))
+    except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"'{path.name}' cannot be read: {error}.") from None
+    require_at_most(FILE_BYTES, len(content), f"bytes in '{path.name}'")
+    return content
+
+
+def read_text(path: str | Path) -> str:
+    """A UTF-8 text file, with any line endings."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig").read()
+    except UnicodeDecodeError:
+        raise InputError(
+            f"'{Path(path).name}' is not UTF-8 text. Save it again as UTF-8."
+        ) from None
 
 
 def read_table(path: str | Path, sheet: str | None = None) -> pa.Table:

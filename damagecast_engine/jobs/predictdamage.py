@@ -64,6 +64,7 @@ def run(
         for rank, name in enumerate(prefixed(prefix, "why1", "why2", "why3")):
             fields.append(Field.text(name, f"Reason {rank + 1}", codes[:, rank], texts))
     layer.require_free([field.name for field in fields], "PREFIX")
+    output.metadata = predictions.described(layer, prefix, replace(loaded, outcome=outcome))
     output.append(layer, fields, predictions.prediction_style(prefix, outcome, predicted))
     return results | {
         "PREDICTED": known.sum(),

@@ -11,12 +11,13 @@ from ..arrays import Floats
 from ..feedback import Feedback
 from ..io import predictions
 from ..io.layers import Layer
-from ..io.model_file import save_model
+from ..io.model_file import load_model, save_model
 from ..io.outputs import Field, LayerOutput
 from ..learners.recipe import Recipe
 from ..learners.settings import parse_settings
 from ..models.outcomes import States
 from ..names import unused_name
+from ..validation.scores import as_results
 from ..validation.study import Study, study
 from .survey_parameters import SurveyParameters
 
@@ -29,6 +30,7 @@ def run(
     trials: int,
     imbalance: str,
     selection: str,
+    prior: Path | None,
     level: float,
     drop_one: bool,
     name: str | None,
@@ -47,6 +49,7 @@ def run(
     recipe = Recipe(
         learner, settings, preset, tuning, trials, imbalance, selection, seed=given.seed
     )
+    recipe = replace(recipe, prior=load_model(prior) if prior else None)
     survey = given.survey(feedback)
     result = study(survey, recipe, given.scheme, level, bool(report), drop_one, feedback)
     provenance = {
@@ -67,12 +70,7 @@ def run(
         feedback.info(
             f"Skill with {each['held_out']} held out: {each['scores'].get('skill', 0):.3f}"
         )
-    return results_of(result.chosen.trial.scores())
-
-
-def results_of(scores: dict[str, float]) -> dict[str, float | None]:
-    """Scores as an algorithm's outputs."""
-    return {name.upper(): value if np.isfinite(value) else None for name, value in scores.items()}
+    return as_results(result.chosen.trial.scores())
 
 
 def _write_held_out(
@@ -111,4 +109,5 @@ def _write_held_out(
     fold = unused_name(f"{prefix.rstrip('_')}_fold", layer.fields)
     fields.append(Field.whole(fold, "Fold", on_layer(held_out.folds)))
     layer.require_free([field.name for field in fields], "PREFIX")
+    output.metadata = predictions.described(layer, prefix, result.model)
     output.append(layer, fields, predictions.prediction_style(prefix, outcome, predicted))

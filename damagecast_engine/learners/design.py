@@ -11,7 +11,7 @@ from ..models.inputs import Labels
 from ..models.steps import Rescale
 from .survey import Survey
 
-_MOST_TERMS = 100
+MOST_TERMS = 100
 _FEWEST_ROWS_A_TERM = 3
 
 
@@ -96,5 +96,5 @@ def _terms_block(name: str, column: Labels) -> Terms:
     # Of terms that mark the same rows, the shortest matches the most spellings later.
     distinct = {tuple(cells[t]): t for t in sorted(cells, key=lambda t: (len(t), t), reverse=True)}
     rows = {term: counts[list(codes)].sum() for codes, term in distinct.items()}
-    common = sorted(rows, key=lambda term: (-rows[term], term))[:_MOST_TERMS]
+    common = sorted(rows, key=lambda term: (-rows[term], term))[:MOST_TERMS]
     return Terms(name, [term for term in common if rows[term] >= _FEWEST_ROWS_A_TERM] or [""])

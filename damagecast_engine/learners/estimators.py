@@ -118,7 +118,8 @@ def _histogram_tree(nodes: Any) -> Tree:
         np.where(nodes["is_leaf"], -1, nodes["left"].astype(int)),
         nodes["right"].astype(int),
         nodes["feature_idx"],
-        np.minimum(nodes["num_threshold"], np.finfo(np.float32).max),
+        # These can equal a value in the data, so they must round as the data will.
+        np.minimum(nodes["num_threshold"], np.finfo(np.float32).max).astype(np.float32),
         nodes["missing_go_to_left"] == 0,
         nodes["value"][:, None],
     )

@@ -11,7 +11,7 @@ from sklearn.model_selection import ParameterGrid
 
 from ..arrays import Floats
 from ..errors import InputError, listing
-from ..models.inputs import Input
+from ..models.inputs import CATEGORY, HAZARD, Input
 from ..models.model import Fade, Model
 from ..models.outcomes import Ratio, States
 from ..tasks import spread
@@ -19,6 +19,7 @@ from ..units import unit_in_name
 from . import library
 from .catalogue import LEARNERS
 from .fitted import Fitted, Settings
+from .prior import boundaries, with_prior
 from .selection import select
 from .splits import inner_folds
 from .survey import Survey
@@ -44,6 +45,7 @@ class Recipe:
     selection: str = "none"
     correlation: float = 0.99
     seed: int = 0
+    prior: Model | None = None
 
     def check(self, survey: Survey) -> None:
         """Refuse choices that do not go together."""
@@ -58,13 +60,24 @@ class Recipe:
             raise InputError(f"The {self.preset} paper has settings only for {listing(fitting)}.")
         if not learner.space and (self.settings or self.tuning != "none"):
             raise InputError(f"{self.learner} has no hyperparameters to set or tune.")
+        if self.prior:
+            boundaries(self.prior.outcome, survey.outcome)
+            for each in self.prior.inputs:
+                if not each.optional and survey.kinds.get(each.name) != each.kind:
+                    where = {HAZARD: "HAZARD_FIELDS", CATEGORY: "CATEGORIES"}.get(
+                        each.kind, "FEATURES"
+                    )
+                    raise InputError(f"The PRIOR needs a field named '{each.name}' in {where}.")
         if self.tuning == "out_of_bag" and self.learner not in ("random_forest", "extra_trees"):
             raise InputError("Out-of-bag search needs random_forest or extra_trees.")
 
     def fit(self, survey: Survey) -> Model:
         """A model of the survey."""
+        whole = survey
         if self.selection != "none":
-            plain = replace(self, selection="none", tuning="none", settings=self._fixed())
+            plain = replace(
+                self, selection="none", tuning="none", settings=self._fixed(), prior=None
+            )
             chosen = select(self.selection, survey, plain.inner_loss, self.correlation, self.seed)
             survey = survey.only(chosen.names)
         learner = LEARNERS[self.learner]
@@ -94,7 +107,8 @@ class Recipe:
             "impurity_importance": fitted.importance,
         }
         fade = Fade.fit(damaged) if damaged and self.learner != "naive" else None
-        return Model(inputs, fitted.blocks, fitted.predictor, outcome, fade, card=card)
+        model = Model(inputs, fitted.blocks, fitted.predictor, outcome, fade, card=card)
+        return with_prior(model, self.prior, whole) if self.prior else model
 
     def inner_loss(self, survey: Survey) -> float:
         """The squared error on held-out parts of the training rows."""
@@ -127,7 +141,9 @@ class Recipe:
         if self.tuning == "out_of_bag":
             bagged = settings | {"bootstrap": True, "oob_score": True}
             return self._learn(survey, bagged).out_of_bag_loss or 0.0
-        return replace(self, settings=settings, tuning="none", selection="none").inner_loss(survey)
+        return replace(
+            self, settings=settings, tuning="none", selection="none", prior=None
+        ).inner_loss(survey)
 
 
 def _rebalanced(survey: Survey, method: str, seed: int) -> Survey:

@@ -64,7 +64,7 @@ class Scheme:
                 return self._each_group(survey)
             description = f"{self.folds} folds of whole groups"
             return Split(description, self._dealt(survey.groups.codes), "groups")
-        if survey.places is not None and len(np.unique(self._cells(survey)[0])) >= self.folds:
+        if survey.places is not None and len(np.unique(self.cells(survey)[0])) >= self.folds:
             return self._blocks(survey)
         return self.random_folds(survey)
 
@@ -106,13 +106,13 @@ class Scheme:
     def _blocks(self, survey: Survey) -> Split:
         if survey.places is None:
             raise InputError("Spatial blocks need a layer with geometry and a CRS.")
-        cells, size = self._cells(survey)
+        cells, size = self.cells(survey)
         if np.ptp(cells) == 0:
             raise InputError(f"All rows lie in one block of {size:,g} m. Lower BLOCK_SIZE.")
         folds = self._dealt(cells)
         return Split(f"{len(folds)} folds of {size / 1000:g} km blocks", folds, "places")
 
-    def _cells(self, survey: Survey) -> tuple[Integers, float]:
+    def cells(self, survey: Survey) -> tuple[Integers, float]:
         """Each row's block. By default, the largest blocks that can be dealt into even folds."""
         places = np.asarray(survey.places)
         centre = np.nanmean(places, axis=0) if np.isfinite(places).any() else np.ones(3)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers
 from ..names import canonical
-from .inputs import Column, Labels, values_in
+from .inputs import Column, Labels, is_blank, values_in
 from .steps import require
 
 Rows = slice | Integers
@@ -49,7 +49,8 @@ class Lookup(Block):
         return int(self.table.shape[1])
 
     def reader(self, column: Column) -> Callable[[Rows], Floats]:
-        column = as_labels(column)
+        # Without keys the values do not matter, and a million numbers are slow to name.
+        column = as_labels(column) if self.keys else Labels(-is_blank(column).astype(int), [""])
         index = {key: row for row, key in enumerate(self.keys)}
         found = [index.get(cell_key(name), len(self.keys)) for name in column.names]
         table = self.table[[*found, -1]]
@@ -89,9 +90,14 @@ class Terms(Block):
         return lambda rows: table[column.codes[rows]]
 
 
+def _column(columns: Mapping[str, Column], name: str) -> Column:
+    """An input. Only an optional one can be absent, and is then blank."""
+    return columns[name] if name in columns else np.full(len(next(iter(columns.values()))), np.nan)
+
+
 def matrix_reader(
     blocks: Sequence[Block], columns: Mapping[str, Column]
 ) -> Callable[[Rows], Floats]:
     """A function that gives the whole matrix for some rows."""
-    readers = [block.reader(columns[block.input]) for block in blocks]
+    readers = [block.reader(_column(columns, block.input)) for block in blocks]
     return lambda rows: np.concatenate([read(rows) for read in readers], axis=1, dtype=float)

@@ -18,6 +18,11 @@ def severity(model: Model, columns: Columns) -> Floats:
     return model.predict(columns).sum(axis=1)
 
 
+def names_in(model: Model, columns: Columns) -> list[str]:
+    """The model's inputs, less any optional ones that are absent."""
+    return [each.name for each in model.inputs if each.name in columns]
+
+
 def rows_of(columns: Columns, rows: Integers | slice) -> dict[str, Column]:
     """Some rows of every column."""
     return {name: column[rows] for name, column in columns.items()}
@@ -31,7 +36,7 @@ def shapley_values(
     A row is built up from each reference, input by input, in a random order and then in the
     reverse one (Strumbelj and Kononenko 2014). The parts add up exactly to the difference.
     """
-    names = [each.name for each in model.inputs]
+    names = names_in(model, columns)
     random = np.random.default_rng(seed)
     own, values = rows_of(columns, rows), np.zeros((len(rows), len(names)))
     full = severity(model, own)
@@ -72,7 +77,9 @@ def main_reasons(
         effect = np.take_along_axis(values, top, axis=1)
         codes[rows, : top.shape[1]] = np.where(np.abs(effect) > 1e-9, 2 * top + (effect < 0), -1)
         feedback.progress(done / len(parts))
-    return codes, [f"{each.name} {way} it" for each in model.inputs for way in ("raises", "lowers")]
+    return codes, [
+        f"{name} {way} it" for name in names_in(model, columns) for way in ("raises", "lowers")
+    ]
 
 
 def response_curve(

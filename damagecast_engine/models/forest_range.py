@@ -10,23 +10,18 @@ from .encoding import matrix_reader
 from .inputs import Column
 from .model import Model
 from .outcomes import Ratio
-from .steps import Chain
+from .steps import parts_of
 from .trees import Trees
 
 
-def has_tree_range(model: Model) -> bool:
-    """Whether the model is a forest that predicts a ratio."""
-    last = model.predictor.steps[-1:] if isinstance(model.predictor, Chain) else []
-    is_forest = model.card.get("learner") in ("random_forest", "extra_trees")
-    return is_forest and isinstance(model.outcome, Ratio) and any(type(s) is Trees for s in last)
-
-
 def tree_range(model: Model, columns: Mapping[str, Column]) -> Floats | None:
-    """Both ends for each row, or None for any other kind of model."""
-    if not has_tree_range(model):
+    """Both ends for each row, or None for any model but a forest that predicts a ratio."""
+    forests = [part for part in parts_of(model.predictor) if isinstance(part, Trees)]
+    is_forest = model.card.get("learner") in ("random_forest", "extra_trees") and len(forests) == 1
+    if not (is_forest and isinstance(model.outcome, Ratio)):
         return None
-    *before, forest = model.predictor.steps  # type: ignore[attr-defined]
-    each_tree, read = Chain([*before, forest.separately()]), matrix_reader(model.blocks, columns)
+    each_tree, read = forests[0].separately(), matrix_reader(model.blocks, columns)
+    each_tree.width(sum(block.width for block in model.blocks))
 
     def ends(part: slice) -> Floats:
         return np.quantile(each_tree(read(part)), [0.05, 0.95], axis=1).T.clip(0, 1)

@@ -58,7 +58,8 @@ def values_in(cell: str) -> list[str]:
 class Input:
     """An input, with the ranges that its training numbers filled, or its `values` if a category.
 
-    `usual` holds the 1st and 99th percentiles. An `optional` input may be absent from a layer.
+    `usual` holds the 1st and 99th percentiles. An `optional` input may be absent from a layer,
+    and a blank or unknown value of a `needed` one may leave a row without a prediction.
     """
 
     name: str
@@ -70,6 +71,8 @@ class Input:
     values: list[str] = field(default_factory=list)
     blank_share: float = 0.0
     optional: bool = False
+    needed: bool = False
+    aliases: list[str] = field(default_factory=list)
 
     @classmethod
     def describe(cls, name: str, kind: str, column: Column, unit: str = "") -> "Input":
@@ -94,6 +97,8 @@ class Input:
     def unseen(self, column: Labels) -> Mask:
         """Which of a column's names hold a value that the model never saw."""
         known = set(self.values)
+        if not known:
+            return np.zeros(len(column.names), bool)
         return np.array(
             [n not in known and not known >= set(values_in(n)) for n in column.names], bool
         )

@@ -22,14 +22,15 @@ def match_fields(
 ) -> dict[str, str]:
     """The field for each input: the mapped one, or else the one of the same name."""
     names = [each.name for each in model.inputs]
+    spelled = {form: each.name for each in model.inputs for form in (each.name, *each.aliases)}
     matched = {}
     for name, field in mapping:
-        known = match_name(name, names)
+        known = match_name(name, spelled)
         if known is None:
             raise InputError(
                 f"MAPPING names '{name}', but the model's inputs are {listing(names)}."
             )
-        matched[known] = find_name(field, fields, "The layer")
+        matched[spelled[known]] = find_name(field, fields, "The layer")
     by_name = {name: match_name(name, fields) for name in names if name not in matched}
     for name, found in by_name.items():
         rivals = [other for other in by_name if by_name[other] == found]
@@ -39,10 +40,17 @@ def match_fields(
                 "Say which in MAPPING."
             )
     matched |= {name: field for name, field in by_name.items() if field}
-    missing = [each.name for each in model.inputs if each.name not in matched and not each.optional]
+    for form, name in spelled.items():
+        if name not in matched and (found := match_name(form, fields)):
+            matched[name] = found
+    missing = [
+        f"'{each.name}'" + f" ({each.description})" * bool(each.description)
+        for each in model.inputs
+        if each.name not in matched and not each.optional
+    ]
     if missing:
         raise InputError(
-            f"The model needs {listing(missing)}, which the layer lacks. Add them, or use MAPPING "
+            f"The model needs {', '.join(missing)}, which the layer lacks. Add them, or use MAPPING "
             f"to pair each with one of the layer's fields: {listing(fields)}."
         )
     return matched
@@ -57,11 +65,13 @@ def read_inputs(
 ) -> dict[str, Column]:
     """The model's inputs, converted where a field's name ends in another unit."""
     columns = model.read(pd.DataFrame({name: frame[field] for name, field in matched.items()}))
+    if "caution" in model.card:
+        feedback.warn(model.card["caution"])
     for each in model.inputs:
-        column, field = columns[each.name], matched.get(each.name)
-        if field is None:
+        if each.name not in matched:
             continue
-        if len(column) and is_blank(column).all():
+        column, field = columns[each.name], matched[each.name]
+        if len(column) and not each.optional and is_blank(column).all():
             feedback.warn(f"The field '{field}' is blank in every row. Do not rely on the totals.")
         if isinstance(column, Labels):
             unseen = each.unseen(column) * column.counts()

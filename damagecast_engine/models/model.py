@@ -88,18 +88,13 @@ class Model:
 
     def read(self, frame: pd.DataFrame) -> dict[str, Column]:
         """The inputs, from a table whose columns have their names."""
-        blank = pd.Series(np.nan, frame.index)
-        return {
-            each.name: read_column(
-                frame.get(each.name, blank) if each.optional else frame[each.name], each.kind
-            )
-            for each in self.inputs
-        }
+        present = [each for each in self.inputs if not each.optional or each.name in frame]
+        return {each.name: read_column(frame[each.name], each.kind) for each in present}
 
     def predict(self, columns: Mapping[str, Column], feedback: Feedback = SILENT) -> Floats:
         """The chance of reaching each state, or the ratio from 0 to 1; NaN for no prediction."""
         read = matrix_reader(self.blocks, columns)
-        parts = slices(len(columns[self.inputs[0].name]), _ROWS_AT_ONCE)
+        parts = slices(len(next(iter(columns.values()))), _ROWS_AT_ONCE)
         result = np.empty((parts[-1].stop, self.outcome.width))
 
         def predict_part(part: slice) -> None:
@@ -119,17 +114,18 @@ class Model:
         notes.add((factor > 0) & (factor < 1), "hazard weaker than any that did damage in training")
         # Nothing about a building casts doubt on "no hazard, no damage".
         doubtful = ~missing & (factor > 0)
-        for each in self.inputs:
+        for each in (each for each in self.inputs if not each.optional):
             column, blank = columns[each.name], is_blank(columns[each.name])
-            if each.kind == HAZARD or (not self.fade and not each.optional):
+            if each.kind == HAZARD or each.needed:
                 notes.add(missing & blank, f"no prediction: {each.name} is unknown")
-            if each.kind != HAZARD and not each.optional and each.blank_share < _RARE_BLANKS:
+            elif each.blank_share < _RARE_BLANKS:
                 notes.add(doubtful & blank, f"{each.name} is blank")
             if isinstance(column, Labels):
                 unseen = np.append(each.unseen(column), False)[column.codes]
                 notes.add(doubtful & unseen, f"{each.name} not seen in training")
-                if not self.fade:
-                    notes.add(missing & unseen, f"no prediction: no curve for this {each.name}")
+                notes.add(
+                    missing & unseen & each.needed, f"no prediction: {each.name} is not mapped"
+                )
             else:
                 notes.add(
                     doubtful & each.is_unfamiliar(column), f"{each.name} unlike training data"

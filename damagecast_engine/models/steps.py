@@ -4,7 +4,7 @@ A model file holds a tree of these as plain numbers, so it predicts the same wha
 the library that fitted it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -200,3 +200,10 @@ class Switch(Step):
     def width(self, columns: int) -> int:
         require(columns == 3, "a switch without three inputs")
         return 1
+
+
+def parts_of(step: Step) -> Iterator[Step]:
+    """A step, and every step inside it."""
+    yield step
+    for inner in getattr(step, "steps", None) or getattr(step, "parts", ()):
+        yield from parts_of(inner)

@@ -1,9 +1,11 @@
 """A model's card: what it needs, what it predicts, how it scored and where it stops."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from ..errors import listing
 from ..models.inputs import CATEGORY, Input
 from ..models.model import Model
 from ..models.outcomes import States
@@ -18,17 +20,21 @@ _UNSEEN = {
 }
 
 
+def leak_warning(leaks: dict[str, str]) -> Html:
+    """The features that may give the answer away."""
+    items = [tag("li", f"{name} {reason}.") for name, reason in leaks.items()]
+    heading = (
+        "Possible leak. If these features are not known before an event, the scores are false."
+    )
+    return box("warning", tag("strong", heading), tag("ul", *items)) if leaks else Html()
+
+
 def opening(model: Model) -> Html:
     """The leaks, then the verdict."""
-    card, parts = model.card, []
-    if card.get("leaks"):
-        items = [tag("li", f"{name} {reason}.") for name, reason in card["leaks"].items()]
-        heading = (
-            "Possible leak. If these features are not known before an event, the scores are false."
-        )
-        parts.append(box("warning", tag("strong", heading), tag("ul", *items)))
+    card = model.card
+    leaks = leak_warning(card.get("leaks", {}))
     if not card.get("validation"):
-        return join(*parts, box("verdict", "This model has not been tested here. Use 'evaluate'."))
+        return join(leaks, box("verdict", "This model has not been tested here. Use 'evaluate'."))
     first, *others = card["validation"]
     headline, *lines = verdict(
         model.outcome, first["scores"], first["baseline"], _UNSEEN[first["unseen"]]
@@ -41,7 +47,7 @@ def opening(model: Model) -> Html:
         )
     if not first["unseen"]:
         lines[-1] += " No place or group could be held out, so expect less skill in a new one."
-    return join(*parts, box("verdict", tag("strong", headline), *lines))
+    return join(leaks, box("verdict", tag("strong", headline), *lines))
 
 
 def scores(model: Model) -> Html:
@@ -88,6 +94,9 @@ def facts(model: Model) -> Html:
         "Label": label if cutoffs else label and "The likeliest state",
         "Method": card.get("method"),
         "Settings": settings,
+        "Prior": card.get("prior"),
+        "Curves": card.get("curves") and listing(card["curves"]),
+        "Caution": card.get("caution"),
         "Learned from": card.get("rows")
         and f"{card['rows']:,} rows of {card.get('source', 'a survey')}",
         "Target field": card.get("target"),
@@ -116,3 +125,33 @@ def write_card(path: Path, model: Model) -> None:
     write_page(
         path, title, model.card.get("description"), opening(model), scores(model), facts(model)
     )
+
+
+def summary(model: Model) -> dict[str, Any]:
+    """The card's main facts, for scripts and for the panel."""
+    card, outcome = model.card, model.outcome
+    tested = card["validation"][0] if card.get("validation") else {}
+    judgement = "It has not been tested here."
+    if tested:
+        judgement = verdict(
+            outcome, tested["scores"], tested["baseline"], _UNSEEN[tested["unseen"]]
+        )[0]
+    return {
+        "NAME": card.get("name", "Damage model"),
+        "DESCRIPTION": card.get("description", ""),
+        "METHOD": card.get("method", ""),
+        "VERDICT": judgement,
+        "LIMITS": card.get("limits", ""),
+        "STATES": outcome.names if isinstance(outcome, States) else [],
+        "SKILL": tested.get("scores", {}).get("skill"),
+        "INPUTS": [
+            {
+                "name": each.name,
+                "kind": each.kind,
+                "unit": each.unit,
+                "optional": each.optional,
+                "covers": each.description or covered(each),
+            }
+            for each in model.inputs
+        ],
+    }

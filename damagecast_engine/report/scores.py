@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..learners.agreement import precision_recall_f1
 from ..models.inputs import Labels
 from ..models.outcomes import Outcome, Ratio, States, probabilities
-from ..validation.scores import Scores, Trial, precision_recall_f1
+from ..validation.scores import Scores, Trial
 from . import figures
-from .page import Html, join, number, section, table
+from .page import Html, box, join, number, section, table, tag, write_page
 
 SCORE_NAMES = {
     "skill": "Skill (0: no better than the baseline, 1: perfect)",
@@ -167,3 +169,18 @@ def _by_group(trial: Trial, groups: Labels) -> Html:
     headers = ["Group", "Rows", "Skill", *(SCORE_NAMES[key].partition(" (")[0] for key in keys[1:])]
     headers += [f"Mean observed {what}", f"Mean predicted {what}"]
     return section("Errors by group or event", table(headers, rows))
+
+
+def write_evaluation_report(path: Path, trial: Trial, groups: Labels | None, rows: int) -> None:
+    """How some predictions compare with what was observed."""
+    scores, baseline = trial.scores(), trial.baseline().scores()
+    headline, *lines = verdict(trial.outcome, scores, baseline, "These predictions are")
+    scored = f"{len(trial):,} of {rows:,} rows have both an observation and a prediction."
+    naive = "The naive baseline knows these rows' own shares of the states, or their mean."
+    write_page(
+        path,
+        "Evaluation of predictions",
+        box("verdict", tag("strong", headline), *lines, scored),
+        section("Scores", naive, score_table({"Predictions": scores, "Naive baseline": baseline})),
+        details(trial, groups),
+    )

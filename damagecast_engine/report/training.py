@@ -25,7 +25,7 @@ def write_training_report(path: Path, study: Study) -> None:
     rows = np.random.default_rng(0).permutation(len(survey))[:_EXPLAINED_ROWS]
     values = explain.shapley_values(model, survey.columns, rows, rows[:12])
     order = np.argsort(-np.abs(values).mean(axis=0), kind="stable")
-    names = [model.inputs[position].name for position in order]
+    names = [explain.names_in(model, survey.columns)[position] for position in order]
     write_page(
         path,
         model.card.get("name", "Damage model"),

@@ -12,6 +12,7 @@ from ..learners.recipe import Recipe, squared_error
 from ..learners.splits import Fold, Split
 from ..learners.survey import Survey
 from ..models.bands import Bands
+from ..models.explain import names_in
 from ..models.forest_range import tree_range
 from ..models.outcomes import States
 from ..tasks import spread
@@ -106,9 +107,9 @@ def _run_fold(
         rows = np.resize(random.permutation(len(unseen)), min(_PERMUTED_ROWS, 5 * len(unseen)))
         sample, shuffled = unseen.take(rows), random.permutation(rows)
         error = squared_error(predicted[rows], sample)
-        for each in model.inputs:
-            columns = sample.columns | {each.name: unseen.columns[each.name][shuffled]}
-            lost[each.name] = squared_error(model.predict(columns), sample) - error
+        for name in names_in(model, unseen.columns):
+            columns = sample.columns | {name: unseen.columns[name][shuffled]}
+            lost[name] = squared_error(model.predict(columns), sample) - error
     return trial, lost, seconds
 
 

@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 
+from ..feedback import SILENT, Feedback
+from ..learners.codes import binned, explained_by
 from ..learners.survey import Survey
 from ..models.encoding import as_labels
 from ..models.inputs import HAZARD, Column, Labels, is_blank
@@ -14,10 +16,9 @@ _DAMAGE_WORDS = re.compile(
 _ID_WORDS = re.compile(r"(^|[\W_])(f|uu|gu|object)?id$|(?-i:[a-z](Id|ID))$", re.I)
 # The share of the damage's variance that one feature alone may explain before it is suspect.
 _SUSPECT = {"named": 0.02, "other": 0.6, "hazard": 0.97}
-_BINS = 40
 
 
-def find_leaks(survey: Survey) -> dict[str, str]:
+def find_leaks(survey: Survey, feedback: Feedback = SILENT) -> dict[str, str]:
     """Each suspect feature, with the reason."""
     found = {}
     for name, column in survey.columns.items():
@@ -32,22 +33,15 @@ def find_leaks(survey: Survey) -> dict[str, str]:
         ]
         if is_unique and (isinstance(known, Labels) or counts_rows or _ID_WORDS.search(name)):
             found[name] = "is an id, which says nothing about a new building"
-        elif (share := explained_alone(column, survey)) >= limit:
+        elif (share := _explained_alone(column, survey)) >= limit:
             found[name] = f"explains {share:.0%} of the damage by itself" + (
                 ", and its name suggests that it was recorded after the event" * named
             )
+    for name, reason in found.items():
+        feedback.warn(f"Possible leak: '{name}' {reason}.")
     return found
 
 
-def explained_alone(column: Column, survey: Survey) -> float:
-    """The share of the damage's variance explained by the other rows with a like value."""
-    if not isinstance(column, Labels):
-        known = column[~np.isnan(column)]
-        if len(np.unique(known)) > _BINS:
-            edges = np.quantile(
-                np.unique(known), np.linspace(0, 1, min(_BINS, len(known) // 5 + 2))
-            )
-            column = np.where(np.isnan(column), np.nan, np.searchsorted(edges[1:-1], column))
-    codes, y = as_labels(column).codes + 1, survey.y - survey.y.mean()
-    others = (np.bincount(codes, y)[codes] - y) / (np.bincount(codes)[codes] - 1 + 0.5)
-    return float(1 - ((y - others) ** 2).sum() / (y**2).sum())
+def _explained_alone(column: Column, survey: Survey) -> float:
+    like = column if isinstance(column, Labels) else as_labels(binned(column))
+    return explained_by(like.codes, survey.y)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Integers, Mask
+from ..learners.agreement import confusion, macro_f1, precision_recall_f1
 from ..models.outcomes import Outcome, Ratio, States
 
 Scores = dict[str, float]
@@ -59,9 +60,9 @@ class Trial:
 
     def confusion(self) -> Floats:
         """The weight of rows by observed state (down) and predicted state (across)."""
-        size = self.outcome.width + 1
-        cells = self.observed.astype(int) * size + np.asarray(self.ranks)
-        return np.bincount(cells, self.weights, size * size).reshape(size, size)
+        return confusion(
+            self.observed, np.asarray(self.ranks), self.weights, self.outcome.width + 1
+        )
 
     def scores(self) -> Scores:
         """Every score that applies. Errors of a ratio are on its own scale."""
@@ -70,23 +71,21 @@ class Trial:
         if isinstance(self.outcome, Ratio):
             return scores | self._ratio_scores(self.outcome, error)
         matrix = self.confusion()
-        _, recall, f1 = precision_recall_f1(matrix)
+        recall = precision_recall_f1(matrix)[1]
         occurs = matrix.sum(axis=1) > 0
         gaps = [shares @ np.abs(said - seen) for said, seen, shares in self.calibration()]
         return scores | {
             "accuracy": float(np.trace(matrix) / matrix.sum()),
             "balanced_accuracy": float(recall[occurs].mean()),
-            "macro_f1": float(f1[occurs | (matrix.sum(axis=0) > 0)].mean()),
+            "macro_f1": macro_f1(matrix),
             "ranked_probability_score": error,
             "calibration_error": float(np.mean(gaps)),
         }
 
     def _ratio_scores(self, ratio: Ratio, error: float) -> Scores:
         predicted, scale = self.predicted[:, 0], ratio.scale
-        cells = 2 * (self.observed >= ratio.threshold) + (predicted >= ratio.threshold)
-        precision, recall, f1 = precision_recall_f1(
-            np.bincount(cells, self.weights, 4).reshape(2, 2)
-        )
+        happened, alarms = self.observed >= ratio.threshold, predicted >= ratio.threshold
+        precision, recall, f1 = precision_recall_f1(confusion(happened, alarms, self.weights, 2))
         scores = {
             "mse": error * scale**2,
             "rmse": error**0.5 * scale,
@@ -124,8 +123,6 @@ class Trial:
         return curves
 
 
-def precision_recall_f1(confusion: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each class, with 0 where one is undefined."""
-    hits, said, seen = np.diag(confusion), confusion.sum(axis=0), confusion.sum(axis=1)
-    tiny = 1e-300
-    return hits / (said + tiny), hits / (seen + tiny), 2 * hits / (said + seen + tiny)
+def as_results(scores: Scores) -> dict[str, float | None]:
+    """Scores as an algorithm's outputs."""
+    return {name.upper(): value if np.isfinite(value) else None for name, value in scores.items()}

@@ -49,9 +49,7 @@ def study(
 ) -> Study:
     """Validate a recipe, and fit it to the whole survey."""
     recipe.check(survey)
-    leaks = find_leaks(survey)
-    for name, reason in leaks.items():
-        feedback.warn(f"Possible leak: '{name}' {reason}.")
+    leaks = find_leaks(survey, feedback)
     if recipe.imbalance != "none":
         feedback.warn("Rebalancing raises the chances of rare damage, so totals will be too high.")
     split = scheme.split(survey)
@@ -71,12 +69,11 @@ def study(
     lost = {}
     for name in survey.kinds if drop_one and len(survey.kinds) > 1 else ():
         others = survey.only([other for other in survey.kinds if other != name])
-        if others.hazards or recipe.learner not in (
-            "linear",
-            "quadratic",
-            "square_root",
-            "fragility",
-        ):
+        needs = (
+            recipe.learner in ("linear", "quadratic", "square_root", "fragility")
+            and not others.hazards
+        )
+        if not (needs or (recipe.prior and name in [each.name for each in recipe.prior.inputs])):
             without = cross_validate(others, recipe, split).trial
             lost[name] = chosen.trial.scores()["skill"] - without.scores()["skill"]
     result = Study(survey, model, chosen, beside, leaks, lost)

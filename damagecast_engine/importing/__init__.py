@@ -1,0 +1,1 @@
+"""Models that were made elsewhere: published curves and other libraries' files."""

@@ -1,0 +1,138 @@
+"""Converting a scikit-learn pipeline, with its preprocessing, to blocks and steps."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn import preprocessing
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
+
+from ..arrays import Floats
+from ..errors import InputError
+from ..learners.estimators import convert_estimator, refusal
+from ..models.encoding import Block, Lookup, cell_key
+from ..models.steps import Chain, Dense, Rescale, Select, Stack, Step
+from ..names import canonical
+
+_ENCODERS = (preprocessing.OneHotEncoder, preprocessing.OrdinalEncoder)
+_SCALERS = (
+    preprocessing.StandardScaler,
+    preprocessing.MinMaxScaler,
+    preprocessing.RobustScaler,
+    preprocessing.MaxAbsScaler,
+)
+
+
+@dataclass
+class Conversion:
+    """The blocks that a pipeline reads, and the values of each categorical input."""
+
+    blocks: list[Block] = field(default_factory=list)
+    categories: dict[str, list[Any]] = field(default_factory=dict)
+
+    def convert(self, estimator: Any, names: list[str]) -> Step:
+        """Steps that predict, from the blocks' matrix, what the estimator predicts."""
+        *transformers, final = _flatten(estimator)
+        if transformers and isinstance(transformers[0], ColumnTransformer):
+            first, transformers = self._by_columns(transformers[0], names), transformers[1:]
+        else:
+            first, transformers = self._columns(transformers, names), []
+        width = first.width(sum(block.width for block in self.blocks))
+        return Chain(
+            [first, *(_numeric(each, width) for each in transformers), convert_estimator(final)]
+        )
+
+    def _by_columns(self, split: ColumnTransformer, names: list[str]) -> Step:
+        parts = []
+        for _, transformer, chosen in split.transformers_:
+            index = pd.Series(names, index=names)
+            columns = np.atleast_1d(chosen) if not isinstance(chosen, slice) else chosen
+            by_name = isinstance(columns, np.ndarray) and columns.dtype.kind in "UO"
+            picked = (index.loc[columns] if by_name else index.iloc[columns]).tolist()
+            if transformer != "drop" and picked:
+                parts.append(self._columns(_flatten(transformer), picked))
+        return Stack(parts)
+
+    def _columns(self, transformers: list[Any], names: list[str]) -> Step:
+        """Add the blocks for some inputs, and return the step that transforms them."""
+        start = sum(block.width for block in self.blocks)
+        encoder = next((each for each in transformers if isinstance(each, _ENCODERS)), None)
+        if encoder is None:
+            self.blocks += [Block(name) for name in names]
+            own = Select(start + np.arange(len(names)))
+            return Chain([own, *(_numeric(each, len(names)) for each in transformers)])
+        known = [
+            [value for value in values if not pd.isna(value)] for values in encoder.categories_
+        ]
+        usual = pd.DataFrame({name: values[:1] for name, values in zip(names, known, strict=True)})
+        base, positions = _transform(transformers, usual)[0], []
+        for name, values in zip(names, known, strict=True):
+            keys = [cell_key(canonical(value)) for value in values]
+            if len(set(keys)) < len(keys):
+                raise InputError(
+                    f"The model has values of '{name}' that differ only in case or spacing."
+                )
+            table = _encodings(transformers, usual, name, values)
+            moved = np.flatnonzero(_varies(table))
+            self.blocks.append(Lookup(name, keys, table[:, moved]))
+            self.categories[name] = values
+            positions += moved.tolist()
+        own_step, placing = Select(start + np.arange(len(positions))), np.eye(len(base))[positions]
+        if positions == list(range(len(base))):
+            return own_step
+        return Chain([own_step, Dense(placing, np.where(placing.any(axis=0), 0, base))])
+
+
+def _flatten(estimator: Any) -> list[Any]:
+    """The steps of a pipeline, or of the best one that a search found."""
+    estimator = getattr(estimator, "best_estimator_", estimator)
+    if isinstance(estimator, Pipeline):
+        return [part for _, step in estimator.steps for part in _flatten(step)]
+    does_nothing = (
+        isinstance(estimator, preprocessing.FunctionTransformer) and estimator.func is None
+    )
+    return [] if does_nothing or estimator is None or estimator == "passthrough" else [estimator]
+
+
+def _transform(transformers: list[Any], frame: pd.DataFrame) -> Floats:
+    x = frame if hasattr(transformers[0], "feature_names_in_") else frame.to_numpy()
+    for transformer in transformers:
+        x = transformer.transform(x)
+    return np.asarray(x.toarray() if sparse.issparse(x) else x, float)
+
+
+def _encodings(
+    transformers: list[Any], usual: pd.DataFrame, name: str, values: list[Any]
+) -> Floats:
+    """What the encoder makes of each value of one input, of an unknown one, and of a blank.
+
+    Asking it covers dropped, grouped and imputed categories alike. What it refuses is NaN.
+    """
+    rows = [_transform(transformers, usual.loc[[0] * len(values)].assign(**{name: values}))]
+    is_text = isinstance(values[0], str)
+    for value in ("\0" if is_text else -987654321, np.nan):
+        probe = usual.assign(**{name: pd.Series([value], dtype=object if is_text else float)})
+        try:
+            rows.append(_transform(transformers, probe))
+        except (ValueError, TypeError):
+            rows.append(np.full_like(rows[0][:1], np.nan))
+    return np.vstack(rows)
+
+
+def _varies(table: Floats) -> Floats:
+    """The columns that an input moves, leaving aside values that were refused."""
+    answered = table[~np.isnan(table).all(axis=1)]
+    return (answered != answered[0]).any(axis=0)
+
+
+def _numeric(transformer: Any, width: int) -> Step:
+    if isinstance(transformer, SimpleImputer) and not transformer.add_indicator:
+        return Rescale.of(width, fill=transformer.statistics_.astype(float))
+    if not isinstance(transformer, _SCALERS) or getattr(transformer, "clip", False):
+        raise refusal(transformer)
+    zero, one = np.asarray(transformer.inverse_transform(np.array([[0.0] * width, [1.0] * width])))
+    return Rescale.of(width, centre=zero, scale=one - zero)

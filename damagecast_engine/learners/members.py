@@ -1,0 +1,138 @@
+"""The members of the default blend. None predicts less damage for more hazard."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import ExtraTreesRegressor
+
+from ..arrays import Floats
+from ..models.outcomes import Ratio
+from ..models.steps import Apply, Chain, Dense, Step
+from . import boosters
+from .design import Design
+from .estimators import convert_estimator
+from .parametric import curve_inputs, rising_logistic
+
+# More rows than this add little to a randomised tree, and much to its cost.
+_ROWS_A_TREE = 20_000
+_FEWEST_ROWS_FOR_DEEP = 5_000
+
+
+@dataclass(frozen=True)
+class Task:
+    """One column of the targets to fit. A `trial` only has to show what the member is worth."""
+
+    design: Design
+    column: int
+    seed: int
+    leaf_factor: float = 1.0
+    trial: bool = False
+
+    @property
+    def data(self) -> tuple[Floats, Floats, Floats]:
+        """The matrix, the target and the weights."""
+        survey = self.design.survey
+        return self.design.x, survey.targets[:, self.column], survey.weights
+
+    @property
+    def leaf_rows(self) -> float:
+        """The fewest rows in a leaf. In large surveys, neighbours repeat each other's luck."""
+        return self.leaf_factor * max(3, len(self.design.x) / 900)
+
+    def boost(self, rounds: int, **parameters: Any) -> tuple[Step, Floats]:
+        """XGBoost, held to rise with hazard."""
+        x, y, weights = self.data
+        rising = tuple(self.design.is_hazard.astype(int).tolist())
+        start = float(np.clip(np.average(y, weights=weights), 1e-4, 1 - 1e-4))
+        fixed = {"monotone_constraints": rising, "seed": self.seed, "base_score": start}
+        booster = boosters.train(x, y, weights, rounds, fixed | parameters)
+        return boosters.convert_booster(booster), boosters.gains(booster)
+
+    def logistic_loss(self) -> dict[str, Any]:
+        """A ratio varies less than a yes or no of the same mean, so each row says more."""
+        y = self.data[1]
+        return {
+            "objective": "reg:logistic",
+            "lambda": y.var() / max(y.mean() * (1 - y.mean()), 1e-9),
+        }
+
+
+def shallow_boosting(task: Task) -> tuple[Step, Floats]:
+    """Small steps with trees of depth 3."""
+    loss, faster = task.logistic_loss(), 2 if task.trial else 1
+    return task.boost(
+        200 // faster,
+        eta=0.04 * faster,
+        max_depth=3,
+        subsample=0.7,
+        colsample_bynode=0.5,
+        min_child_weight=0.5 * task.leaf_rows * loss["lambda"],
+        **loss,
+    )
+
+
+def deep_boosting(task: Task) -> tuple[Step, Floats]:
+    """For large surveys with fine structure."""
+    loss, faster = task.logistic_loss(), 4 if task.trial else 1
+    rows = len(task.design.x)
+    return task.boost(
+        600 // faster,
+        eta=(0.03 if rows > 50_000 else 0.012) * faster,
+        max_depth=int(np.clip(np.log2(rows) - 7, 5, 10)),
+        subsample=0.8,
+        colsample_bynode=0.2,
+        min_child_weight=task.leaf_factor * loss["lambda"],
+        **loss | {"lambda": 10 * loss["lambda"]},
+    )
+
+
+def forest(task: Task) -> tuple[Step, Floats]:
+    """A random forest, as XGBoost's parallel trees."""
+    return task.boost(
+        1,
+        num_parallel_tree=30 if task.trial else 80,
+        eta=1,
+        max_depth=12,
+        subsample=0.63,
+        colsample_bynode=max(0.3, 1.01 / task.design.x.shape[1]),
+        min_child_weight=task.leaf_rows,
+        reg_lambda=0,
+    )
+
+
+def extra_trees(task: Task) -> tuple[Step, Floats]:
+    """Trees with random thresholds, whose mean is smooth where a forest's is stepped."""
+    (x, y, weights), filler = task.data, task.design.filler()
+    rows = np.random.default_rng([task.seed, task.column]).permutation(len(x))[:_ROWS_A_TREE]
+    trees = ExtraTreesRegressor(
+        30 if task.trial else 80,
+        max_depth=14,
+        max_features=0.5,
+        min_samples_leaf=max(1, round(task.leaf_factor * max(2, len(rows) / 2500))),
+        monotonic_cst=task.design.is_hazard.astype(int),
+        random_state=task.seed,
+    ).fit(filler(x[rows]), y[rows], weights[rows])
+    return Chain([filler, convert_estimator(trees)]), np.zeros(x.shape[1])
+
+
+def logistic_curves(task: Task) -> tuple[Step, Floats]:
+    """Logistic curves on log hazard, shifted by the other features."""
+    (x, y, weights), inputs = task.data, curve_inputs(task.design)
+    penalty = 5 * task.logistic_loss()["lambda"]
+    slopes, bias = rising_logistic(inputs(x), y, weights, len(task.design.survey.hazards), penalty)
+    step = Chain([inputs, Dense(slopes[:, None], np.array([bias])), Apply("logistic")])
+    return step, np.zeros(x.shape[1])
+
+
+Member = Callable[[Task], tuple[Step, Floats]]
+
+
+def members_for(design: Design) -> dict[Member, float]:
+    """The members that suit a survey, with the weights that they have before any evidence."""
+    members: dict[Member, float] = {shallow_boosting: 1, forest: 1, logistic_curves: 1}
+    members[extra_trees] = float(isinstance(design.survey.outcome, Ratio))
+    if len(design.x) >= _FEWEST_ROWS_FOR_DEEP:
+        members[deep_boosting] = 0
+    return members

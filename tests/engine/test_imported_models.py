@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+import xgboost
+from sklearn import ensemble, linear_model, neighbors, neural_network, preprocessing, svm
+from sklearn.compose import make_column_transformer
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+
+from damagecast_engine.errors import InputError
+from damagecast_engine.importing.fitted_models import import_fitted, load_booster
+from damagecast_engine.models.outcomes import probabilities
+from tests.engine.builders import features
+
+FRAME, STRAIN = features(300)
+FRAME["roof"] = FRAME["roof"].fillna("other").astype(object)
+NUMBERS = FRAME.drop(columns="roof").fillna(0)
+RANKS, RATIOS = np.searchsorted([0, 2], STRAIN), (20 * STRAIN).clip(0, 100)
+
+
+def predict(model, frame):
+    return model.predict(model.read(frame))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        ensemble.ExtraTreesClassifier(10),
+        ensemble.GradientBoostingClassifier(n_estimators=10),
+        ensemble.HistGradientBoostingClassifier(max_iter=10),
+        LinearDiscriminantAnalysis(),
+        make_pipeline(preprocessing.MinMaxScaler(), neural_network.MLPClassifier(9, max_iter=20)),
+        make_pipeline(
+            preprocessing.RobustScaler(), neighbors.KNeighborsClassifier(weights="distance")
+        ),
+        GridSearchCV(linear_model.LogisticRegression(max_iter=999), {"C": [0.1, 1]}),
+        xgboost.XGBClassifier(n_estimators=10),
+    ],
+    ids=lambda estimator: type(estimator).__name__,
+)
+def test_classifiers_predict_the_same(estimator, classes):
+    estimator.fit(NUMBERS, RANKS.clip(0, classes - 1))
+    found = probabilities(predict(import_fitted(estimator, [], None, "auto"), NUMBERS))
+    assert found == pytest.approx(estimator.predict_proba(NUMBERS), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        preprocessing.OneHotEncoder(handle_unknown="ignore"),
+        preprocessing.OneHotEncoder(drop="first"),
+        preprocessing.OrdinalEncoder(),
+    ],
+)
+@pytest.mark.parametrize(
+    "final", [svm.SVR(), linear_model.Ridge(), ensemble.RandomForestRegressor(9)]
+)
+def test_pipelines_with_categories_and_blanks_predict_the_same(encoder, final):
+    numeric = make_pipeline(SimpleImputer(), preprocessing.StandardScaler())
+    columns = make_column_transformer(
+        (encoder, ["roof"]), (numeric, ["age", "gust"]), remainder="passthrough"
+    )
+    pipeline = make_pipeline(columns, final).fit(FRAME, RATIOS)
+    found = predict(import_fitted(pipeline, [], None, "100"), FRAME)[:, 0] * 100
+    assert found == pytest.approx(pipeline.predict(FRAME).clip(0, 100), abs=1e-3)
+
+
+def test_named_classes_are_ordered_by_the_user():
+    forest = ensemble.RandomForestClassifier(9).fit(
+        NUMBERS, np.take(["none", "minor", "major"], RANKS)
+    )
+    with pytest.raises(InputError, match="order of the states"):
+        import_fitted(forest, [], None, "auto")
+    found = probabilities(predict(import_fitted(forest, [], "none,minor,major", "auto"), NUMBERS))
+    assert found == pytest.approx(forest.predict_proba(NUMBERS)[:, ::-1], abs=1e-6)
+
+
+def test_an_xgboost_file_needs_its_inputs_named():
+    original = xgboost.XGBClassifier(n_estimators=9).fit(NUMBERS.to_numpy(), RANKS)
+    booster = load_booster(bytes(original.get_booster().save_raw("ubj")), "m.ubj")
+    with pytest.raises(InputError, match="does not name its 4 inputs"):
+        import_fitted(booster, [], None, "auto")
+    model = import_fitted(booster, list(NUMBERS), "low,medium,high", "auto")
+    assert model.outcome.names == ["low", "medium", "high"]
+    assert probabilities(predict(model, NUMBERS)) == pytest.approx(
+        original.predict_proba(NUMBERS.to_numpy()), abs=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    ("estimator", "message"),
+    [
+        (make_pipeline(PCA(2), linear_model.Ridge()), "PCA cannot be converted"),
+        (ensemble.AdaBoostRegressor(n_estimators=2), "AdaBoostRegressor cannot be converted"),
+        (ensemble.HistGradientBoostingRegressor(loss="poisson", max_iter=9), "predictions differ"),
+    ],
+)
+def test_what_cannot_be_converted_is_refused_by_name(estimator, message):
+    with pytest.raises(InputError, match=message):
+        import_fitted(estimator.fit(NUMBERS, RATIOS), [], None, "100")
