@@ -6,7 +6,7 @@ UV := UV_NATIVE_TLS=1 $(ENV)/tools/bin/uv
 IN_QGIS := $(CURDIR)/tools/in-qgis
 READY := $(ENV)/engine/ready $(ENV)/qgis/ready
 
-.PHONY: demo test lint validate bench workflows zip clean
+.PHONY: demo test lint validate bench models workflows zip clean
 
 demo: $(READY)
 	$(IN_QGIS) python -m tools.demo build/demo
@@ -29,6 +29,9 @@ validate: $(READY)
 
 bench: $(READY)
 	$(IN_QGIS) python -m benchmarks.speed $(ONLY)
+
+models: $(READY)
+	$(IN_QGIS) python -m benchmarks.shipped_models
 
 workflows: $(READY)
 	$(IN_QGIS) python -m tools.workflows

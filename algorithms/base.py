@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -100,7 +101,10 @@ class EngineAlgorithm(Algorithm):
         job = self.__dict__.pop("_job")
         feedback = feedback or QgsProcessingFeedback()
         python = environment.interpreter()
-        with tempfile.TemporaryDirectory(dir=QgsProcessingUtils.tempFolder()) as folder:
-            arguments = job.arguments(Path(folder), context, feedback)
-            result = engine.run(self.name(), arguments, Path(folder), feedback, python)
-            return job.deliver(Path(folder), result, context, feedback)
+        folder = Path(tempfile.mkdtemp(dir=QgsProcessingUtils.tempFolder()))
+        try:
+            arguments = job.arguments(folder, context, feedback)
+            result = engine.run(self.name(), arguments, folder, feedback, python)
+            return dict(job.deliver(folder, result, context, feedback))
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)

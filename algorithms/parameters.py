@@ -18,6 +18,7 @@ from qgis.core import (
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterMatrix,
     QgsProcessingParameterNumber,
+    QgsProcessingParameterRasterDestination,
     QgsProcessingParameterRasterLayer,
     QgsProcessingParameterString,
 )
@@ -188,3 +189,35 @@ def prediction_prefix() -> Any:
 def ratio_scale() -> Any:
     """The value of total damage."""
     return choice("RATIO_SCALE", "Ratio of total damage", ("auto", "1", "100"))
+
+
+def raster_output(label: str) -> Any:
+    """A GeoTIFF to write."""
+    return QgsProcessingParameterRasterDestination("OUTPUT", tr(label))
+
+
+def count() -> Any:
+    """The field that says how many buildings a row stands for."""
+    return field("COUNT", "Buildings in each row (one by default)", optional=True)
+
+
+def state() -> Any:
+    """The lowest state that counts as damaged."""
+    return text("STATE", "Lowest state that counts as damaged (any damage by default)")
+
+
+def total_figures() -> list[Any]:
+    """A total and its interval."""
+    labels = {
+        "TOTAL": "Expected total",
+        "TOTAL_LOW": "Low end of the total",
+        "TOTAL_HIGH": "High end of the total",
+    }
+    return [figure(name, label) for name, label in labels.items()]
+
+
+def height_unit() -> Any:
+    """The unit of a raster of heights."""
+    return choice(
+        "UNIT", "Unit of height (the raster's own, or else metres)", ("auto", "m", "cm", "ft")
+    )

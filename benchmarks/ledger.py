@@ -1,6 +1,11 @@
 """Printing measured figures beside their targets, and reading results back."""
 
+import csv
+import gzip
+import json
 import os
+import subprocess
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,3 +51,40 @@ def column(path: object, name: str) -> np.ndarray:
     values = [feature[name] for feature in layer.getFeatures(request)]
     plain = [value if isinstance(value, (int, float, str)) else None for value in values]
     return np.array(plain, float if layer.fields().field(name).isNumeric() else object)
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    """A CSV file's rows."""
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def write_table(path: Path, **columns: Iterable) -> Path:
+    """A CSV file, with blanks for NaN and None."""
+    with path.open("w", newline="", encoding="utf-8") as file:
+        rows = zip(*columns.values(), strict=True)
+        csv.writer(file).writerows(
+            [columns, *([v if v == v else None for v in row] for row in rows)]
+        )
+    return path
+
+
+def subset(path: object, condition: str) -> QgsVectorLayer:
+    """Some rows of a result."""
+    layer = QgsVectorLayer(str(path))
+    layer.setSubsetString(condition)
+    return layer
+
+
+def peer(name: str, *arguments: object) -> dict:
+    """Run one of `peers.py` in the engine's environment."""
+    command = [
+        ROOT / "tools/in-qgis",
+        "--engine",
+        "python",
+        ROOT / "benchmarks/peers.py",
+        name,
+        *arguments,
+    ]
+    clean = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "PROJ_", "GDAL_"))}
+    return json.loads(subprocess.check_output(list(map(str, command)), env=clean))

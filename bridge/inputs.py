@@ -79,7 +79,7 @@ class VectorInput:
             "name": layer.name(),
             "crs": wkt_of(layer.crs()),
             "key": keys[0] if len(keys) == 1 else "fid",
-            "recorded": str(layer.customProperty(RECORDED, "")),
+            "recorded": str(layer.customProperty(RECORDED) or ""),
         }
         self.file = self._plain_file(layer) if _is_whole(value) else None
 

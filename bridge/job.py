@@ -17,7 +17,7 @@ from qgis.core import (
 from . import files, values
 from .child import stop_if_cancelled
 from .inputs import VectorInput, describe_raster, file_parts
-from .outputs import VectorDestination
+from .outputs import VectorDestination, style_raster
 from .text import tr
 
 
@@ -38,6 +38,7 @@ class Job:
         self.sources: dict[str, VectorInput] = {}
         self.layers: dict[str, VectorDestination] = {}
         self.files: dict[str, Path] = {}
+        self.rasters: set[str] = set()
         self.folders: dict[str, Path] = {}
         self.destinations: list[tuple[Any, Any]] = []
         self.read: list[dict[str, Any]] = []
@@ -96,6 +97,8 @@ class Job:
                 self.layers[name] = VectorDestination(address)
             else:
                 (self.folders if kind == "folderDestination" else self.files)[name] = Path(address)
+            if kind == "rasterDestination":
+                self.rasters.add(name)
 
     def arguments(
         self, folder: Path, context: QgsProcessingContext, feedback: QgsProcessingFeedback
@@ -110,12 +113,19 @@ class Job:
             destination.check(self.read)
             arguments[name] = destination.describe(folder / f"{name}.gpkg")
         inputs = {Path(parts["path"]).resolve() for parts in self.read if "path" in parts}
-        for path in self.files.values():
+        for name, path in self.files.items():
             if path.resolve() in inputs or list(self.files.values()).count(path) > 1:
                 raise files.cannot_write(path, tr("it is also an input or another output."))
+            if path.suffix.lower() in (".gpkg", ".shp", ".sqlite") or (
+                name in self.rasters and path.suffix.lower() not in (".tif", ".tiff")
+            ):
+                raise files.cannot_write(path, tr("{} is not a file of that kind.").format(name))
             files.require_writable(path)
         for name in (*self.files, *self.folders):
-            arguments[name] = {"kind": "file", "path": str(folder / name)}
+            arguments[name] = {
+                "kind": "raster_output" if name in self.rasters else "file",
+                "path": str(folder / name),
+            }
         for name, source in self.sources.items():
             arguments[name] = source.describe(folder / f"{name}.gpkg", feedback)
         return {_argument_name(name): value for name, value in arguments.items()}
@@ -136,6 +146,8 @@ class Job:
         for name, path in self.files.items():
             files.move(folder / name, path)
             results[name] = str(path)
+            if name in self.rasters:
+                style_raster(path, result["details"][_argument_name(name)], context)
         for name, path in self.folders.items():
             files.move_all(folder / name, path)
             results[name] = str(path)

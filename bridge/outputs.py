@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +20,11 @@ from qgis.core import (
     QgsProcessingUtils,
     QgsProviderConnectionException,
     QgsProviderRegistry,
+    QgsRasterLayer,
     QgsVectorFileWriter,
     QgsVectorLayer,
 )
+from qgis.PyQt import sip
 
 from . import files, styles
 from .child import stop_if_cancelled
@@ -33,10 +37,16 @@ _NOT_A_FILE = re.compile(r"[a-z][a-z0-9]+:", re.IGNORECASE)
 _STALE = {".shp": (".qix", ".sbn", ".sbx", ".qpj", ".prj"), ".csv": (".csvt", ".prj")}
 
 
-def _open(address: str, name: str = "result") -> QgsVectorLayer:
+@contextmanager
+def _opened(address: object, name: str = "result") -> Iterator[QgsVectorLayer]:
+    """A layer that is closed afterwards, even if an error still refers to it."""
     options = QgsVectorLayer.LayerOptions(False)
     options.skipCrsValidation = True
-    return QgsVectorLayer(address, name, "ogr", options)
+    layer = QgsVectorLayer(str(address), name, "ogr", options)
+    try:
+        yield layer
+    finally:
+        sip.delete(layer)
 
 
 class VectorDestination:
@@ -73,11 +83,20 @@ class VectorDestination:
                     )
                     raise QgsProcessingException(message.format(self.path))
 
+    @property
+    def _is_new_geopackage(self) -> bool:
+        holds_data = self.path and self.path.exists() and self.path.stat().st_size
+        return self.suffix == ".gpkg" and not holds_data
+
     def describe(self, staged: Path) -> dict[str, Any]:
         """Where the engine is to write. Only a file that will be kept needs a spatial index."""
-        kept = self.suffix == ".gpkg" and not (self.path and self.path.exists())
         table = self.table if self.suffix == ".gpkg" else "result"
-        return {"kind": "output", "path": str(staged), "table": table, "indexed": kept}
+        return {
+            "kind": "output",
+            "path": str(staged),
+            "table": table,
+            "indexed": self._is_new_geopackage,
+        }
 
     def deliver(
         self,
@@ -87,16 +106,19 @@ class VectorDestination:
         feedback: QgsProcessingFeedback,
     ) -> str:
         """Put the result in place, styled, and return its address."""
-        if self.path is None:
-            address = self._to_sink(_open(str(staged)), details, context, feedback)
-        elif self.suffix != ".gpkg":
-            address = self._to_other_format(self.path, _open(str(staged)), details, feedback)
-        elif self.path.exists() and self.path.stat().st_size:
-            address = self._into_geopackage(self.path, _open(str(staged)), details, feedback)
-        else:
-            _save_style(f"{staged}", self.table, details)
+        if self.path and self._is_new_geopackage:
+            _save_style(staged, self.table, details)
             files.move(staged, self.path)
             address = self._in_geopackage(self.names_table)
+        else:
+            with _opened(staged) as result:
+                if self.path is None:
+                    address = self._to_sink(result, details, context, feedback)
+                else:
+                    copy = (
+                        self._into_geopackage if self.suffix == ".gpkg" else self._to_other_format
+                    )
+                    address = copy(self.path, result, details, feedback)
         _load_instead(self.address, address, context)
         styles.apply_on_load(address, details, context)
         return address
@@ -152,14 +174,13 @@ class VectorDestination:
         }.get(self.suffix, [])
         with files.staging(path) as staged:
             _write(result, staged, options, feedback)
-            written = _open(str(staged))
-            # A shapefile cuts names short.
-            wanted = [result.fields()[index].name() for index in options.attributes]
-            details["stored_names"] = dict(zip(wanted[::-1], written.fields().names()[::-1]))
-            if written.isSpatial() or details["recorded"]:
-                styles.apply(written, details)
-                written.saveNamedStyle(str(staged.with_suffix(".qml")))
-            del written  # Windows cannot move an open file.
+            with _opened(staged) as written:
+                # A shapefile cuts names short.
+                wanted = [result.fields()[index].name() for index in options.attributes]
+                details["stored_names"] = dict(zip(wanted[::-1], written.fields().names()[::-1]))
+                if written.isSpatial() or details["recorded"]:
+                    styles.apply(written, details)
+                    written.saveNamedStyle(str(staged.with_suffix(".qml")))
             for ending in _STALE.get(self.suffix, ()) if path.exists() else ():
                 if not staged.with_suffix(ending).exists():
                     path.with_suffix(ending).unlink(missing_ok=True)
@@ -204,11 +225,13 @@ def _write(
         raise files.cannot_write(path.name, reason)
 
 
-def _save_style(address: str, name: str, details: dict[str, Any]) -> None:
-    layer = _open(address, name)
-    if layer.isSpatial() or details["recorded"]:
-        styles.apply(layer, details)
-        save_style_in_database(layer)
+def _save_style(address: object, name: str, details: dict[str, Any]) -> None:
+    with _opened(address, name) as layer:
+        if layer.isSpatial() or details["recorded"]:
+            styles.apply(layer, details)
+            # Otherwise a read-only handle stays open beside the writing one, and fails to close.
+            layer.dataProvider().enterUpdateMode()
+            save_style_in_database(layer)
 
 
 def _load_instead(asked: str, address: str, context: QgsProcessingContext) -> None:
@@ -217,3 +240,14 @@ def _load_instead(asked: str, address: str, context: QgsProcessingContext) -> No
         layers = context.layersToLoadOnCompletion()
         layers[address] = layers.pop(asked)
         context.setLayersToLoadOnCompletion(layers)
+
+
+def style_raster(path: Path, details: dict[str, Any], context: QgsProcessingContext) -> None:
+    """Save a style beside a new raster, and drop what described the one that it replaced."""
+    for ending in (".aux.xml", ".ovr"):
+        Path(f"{path}{ending}").unlink(missing_ok=True)
+    layer = QgsRasterLayer(str(path))
+    styles.apply(layer, details)
+    layer.saveNamedStyle(str(path.with_suffix(".qml")))
+    sip.delete(layer)
+    styles.apply_on_load(str(path), details, context)

@@ -5,15 +5,20 @@ from __future__ import annotations
 from typing import Any
 
 from qgis.core import (
+    Qgis,
     QgsCategorizedSymbolRenderer,
+    QgsColorRampShader,
     QgsExpression,
     QgsGradientColorRamp,
     QgsGradientStop,
     QgsGraduatedSymbolRenderer,
     QgsProcessingContext,
     QgsProcessingLayerPostProcessorInterface,
+    QgsRasterLayer,
+    QgsRasterShader,
     QgsRendererCategory,
     QgsRendererRange,
+    QgsSingleBandPseudoColorRenderer,
     QgsSymbol,
     QgsVectorLayer,
 )
@@ -90,8 +95,35 @@ def _graduated(layer: QgsVectorLayer, field: str, style: dict[str, Any]) -> Any:
     return QgsGraduatedSymbolRenderer(field, classes)
 
 
-def apply(layer: QgsVectorLayer, details: dict[str, Any]) -> None:
+def _shade(layer: QgsRasterLayer, most: float) -> None:
+    shades = colours("intensity", 6)
+    shades[0].setAlpha(0)
+    values = [most * step / (len(shades) - 1) for step in range(len(shades))]
+    ramp = QgsColorRampShader(0, most)
+    ramp.setColorRampItemList(
+        [ramp.ColorRampItem(v, shade, f"{v:.3g}") for v, shade in zip(values, shades)]
+    )
+    shader = QgsRasterShader(0, most)
+    shader.setRasterShaderFunction(ramp)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
+    renderer.setClassificationMin(0)
+    renderer.setClassificationMax(most)
+    layer.setRenderer(renderer)
+
+
+def _follow_time(layer: QgsVectorLayer, field: str) -> None:
+    timing = layer.temporalProperties()
+    timing.setMode(Qgis.VectorTemporalMode.FeatureDateTimeInstantFromField)
+    timing.setStartField(field)
+    timing.setAccumulateFeatures(True)
+    timing.setIsActive(True)
+
+
+def apply(layer: Any, details: dict[str, Any]) -> None:
     """Give a result its aliases and its renderer."""
+    if isinstance(layer, QgsRasterLayer):
+        _shade(layer, details["most"])
+        return
     names = details.get("stored_names", {})
     for name, alias in details["aliases"].items():
         index = layer.fields().indexOf(names.get(name, name))
@@ -103,6 +135,8 @@ def apply(layer: QgsVectorLayer, details: dict[str, Any]) -> None:
     if style and layer.isSpatial() and QgsSymbol.defaultSymbol(layer.geometryType()):
         make = _categorised if style["kind"] == "categories" else _graduated
         layer.setRenderer(make(layer, names.get(style["field"], style["field"]), style))
+        if "time" in style:
+            _follow_time(layer, style["time"])
 
 
 class _Styler(QgsProcessingLayerPostProcessorInterface):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import QgsProcessingException, QgsProcessingParameters
+from qgis.core import QgsCoordinateReferenceSystem, QgsProcessingException, QgsProcessingParameters
 from qgis.PyQt.QtCore import QVariant
 
 from .text import tr
@@ -37,6 +37,16 @@ def plain_value(definition: Any, parameters: dict[str, Any], context: Any) -> An
         separator = "," if kind == "enum" else ";"
         texts = [text for item in _flat(value) for text in item.split(separator)]
         return [text.strip() for text in texts if text.strip()]
+    if kind == "extent":
+        box = read.parameterAsExtent(
+            definition, value, context, QgsCoordinateReferenceSystem("EPSG:4326")
+        )
+        return [box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()]
+    if kind == "point":
+        point = read.parameterAsPoint(
+            definition, value, context, QgsCoordinateReferenceSystem("EPSG:4326")
+        )
+        return [point.x(), point.y()]
     if kind == "boolean":
         return read.parameterAsBoolean(definition, value, context)
     if kind == "band" or (kind == "number" and definition.dataType() == definition.Type.Integer):

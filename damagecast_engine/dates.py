@@ -75,3 +75,8 @@ def years(column: pd.Series) -> Floats:
 def order_in_time(column: pd.Series) -> Floats:
     """Numbers that rise with time, from dates or from any numbers."""
     return numbers(column) if holds_numbers(column) else seconds(column)
+
+
+def iso(times: Floats) -> list[str]:
+    """Seconds since 1970 as ISO 8601 text."""
+    return [f"{text}Z" for text in np.datetime_as_string(np.round(times).astype("datetime64[s]"))]

@@ -1,5 +1,6 @@
 """Matching the names and labels that people type against those in their data."""
 
+import re
 from collections.abc import Iterable
 
 from .errors import InputError, listing
@@ -51,3 +52,12 @@ def unused_name(wanted: str, taken: Iterable[str]) -> str:
 def prefixed(prefix: str | None, *names: str) -> list[str]:
     """Field names after an optional prefix and one underscore."""
     return [f"{prefix.rstrip('_')}_{name}" if prefix else name for name in names]
+
+
+def class_names(prefix: str, classes: Iterable[str]) -> list[str]:
+    """A distinct field name for each class."""
+    names: list[str] = []
+    for each in classes:
+        plain = re.sub(r"\W+", "_", each.replace("-", "m", each.startswith("-"))).strip("_")
+        names.append(unused_name(f"{prefix}_{plain[:40]}", names))
+    return names

@@ -61,3 +61,8 @@ def conversion(source: str, target: str) -> float:
     if UNITS[source][0] != UNITS[target][0]:
         raise InputError(f"Values in {source} cannot be converted to {target}.")
     return UNITS[source][1] / UNITS[target][1]
+
+
+def sigma_name(field: str) -> str:
+    """The name of the field with a hazard's uncertainty: pga_sigma for pga_g."""
+    return f"{field.rpartition('_')[0] if unit_in_name(field) else field}_sigma"

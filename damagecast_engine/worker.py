@@ -44,10 +44,10 @@ def _argument(value: Any, scratch: Path) -> Any:
     kind = value.pop("kind")
     if kind == "file":
         return Path(value["path"])
-    if kind == "raster":
-        from .io.rasters import Raster
+    if kind.startswith("raster"):
+        from .io.rasters import Raster, RasterOutput
 
-        return Raster(**value)
+        return Raster(**value) if kind == "raster" else RasterOutput(Path(value["path"]))
     from .io.layers import Layer
     from .io.outputs import LayerOutput
 

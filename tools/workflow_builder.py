@@ -84,7 +84,7 @@ class Workflow:
             outputs[name] = QgsProcessingModelOutput(name, name)
             outputs[name].setChildId(child.childId())
             outputs[name].setChildOutputName(output)
-            outputs[name].setPosition(_at(column + position, row + 1))
+            outputs[name].setPosition(_at(column + 1, row + 0.1 + 0.5 * position))
         child.setModelOutputs(outputs)
         return Step(self.model.addChildAlgorithm(child))
 

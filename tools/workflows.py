@@ -5,6 +5,7 @@ from typing import Any
 
 from damagecast.algorithms import parameters as p
 from damagecast.algorithms.models.survey_parameters import STATES_LABEL
+from qgis.core import QgsProcessingParameterNumber
 
 from . import session
 from .workflow_builder import Several, Step, Workflow
@@ -51,7 +52,7 @@ def hurricane_from_survey() -> Workflow:
         "Train",
         "trainmodel",
         0,
-        5,
+        5.3,
         {"MODEL": "Model", "REPORT": "Report"},
         INPUT=_hurricane_features(flow, given, survey, "the survey", 0),
         TARGET=target,
@@ -61,7 +62,7 @@ def hurricane_from_survey() -> Workflow:
     )
     buildings = _hurricane_features(flow, given, given["buildings"], "buildings", 2)
     results = {"OUTPUT": "Damage"}
-    flow.step("Predict", "predictdamage", 2, 5, results, INPUT=buildings, MODEL=model["MODEL"])
+    flow.step("Predict", "predictdamage", 2, 6.6, results, INPUT=buildings, MODEL=model["MODEL"])
     return flow
 
 
@@ -78,7 +79,112 @@ def hurricane_from_model() -> Workflow:
     return flow
 
 
-WORKFLOWS = (hurricane_from_survey, hurricane_from_model)
+def typhoon_forecast() -> Workflow:
+    flow = Workflow(
+        "typhoon_forecast",
+        "Forecasts typhoon damage by area from an ensemble of tracks, with the chance of a trigger. "
+        "The model can be 'philippines_typhoon' from 'Import model', or your own.",
+    )
+    file = flow.input(p.file("FILE", "Track file"), 0, 0)
+    storm = flow.input(p.text("STORM", "Storm's name or id"), 1, 0)
+    run = flow.input(p.text("RUN", "Forecast run", "latest"), 2, 0)
+    track = flow.step(
+        "Import track", "importtrack", 1, 1, {"OUTPUT": "Track"}, FILE=file, STORM=storm, RUN=run
+    )
+    flow.step(
+        "Forecast",
+        "forecastdamage",
+        2,
+        3.5,
+        {"OUTPUT": "Forecast", "REPORT": "Report"},
+        TRACK=track,
+        INPUT=flow.input(p.layer("AREAS", "Areas"), 0, 2.5),
+        COUNT=flow.input(p.field("COUNT", "Houses in each area", "AREAS", optional=True), 0, 3),
+        MODEL=flow.input(p.model(), 0, 3.5),
+        THRESHOLD=flow.input(p.threshold(), 0, 4),
+        TRIGGER_COUNT=flow.input(
+            p.number("TRIGGER_COUNT", "Areas that must reach it", 3, 1, whole=True), 0, 4.5
+        ),
+    )
+    return flow
+
+
+def _summary(flow: Workflow, layer: Step, row: int) -> None:
+    areas = flow.input(p.layer("AREAS", "Areas (a grid by default)", optional=True), 0, row - 0.5)
+    results = {"OUTPUT": "Summary", "REPORT": "Report"}
+    flow.step("Summarise", "summarise", 1, row, results, INPUT=layer, AREAS=areas)
+
+
+def earthquake_damage() -> Workflow:
+    flow = Workflow(
+        "earthquake_damage",
+        "Predicts earthquake damage from a ShakeMap, and totals it by area. The model takes PGA as "
+        "pga_g, as 'italy_masonry' and many curves from 'Import model' do.",
+    )
+    buildings = flow.input(p.layer("BUILDINGS", "Buildings"), 0, 1.5)
+    shaking = flow.step(
+        "Import PGA",
+        "importshakemap",
+        1,
+        1,
+        FILE=flow.input(p.file("SHAKEMAP", "ShakeMap"), 0, 0.5),
+        MEASURE="PGA",
+    )
+    join = {"HAZARD": shaking, "QUANTITY": "shaking", "OUTPUT_FIELD": "pga_g"}
+    layer = flow.step("Join PGA", "joinhazardraster", 1, 2, INPUT=buildings, **join)
+    model = flow.input(p.model(), 0, 2.5)
+    _summary(
+        flow,
+        flow.step("Predict", "predictdamage", 1, 3, {"OUTPUT": "Damage"}, INPUT=layer, MODEL=model),
+        4,
+    )
+    return flow
+
+
+def flood_loss() -> Workflow:
+    flow = Workflow(
+        "flood_loss",
+        "Estimates flood losses from a depth raster, and totals them by area. The model takes "
+        "depth_m, as the JRC and Hazus curves from 'Import model' do.",
+    )
+    layer = flow.step(
+        "Join depth",
+        "joinhazardraster",
+        1,
+        1,
+        INPUT=flow.input(p.layer("BUILDINGS", "Buildings"), 1, 0),
+        HAZARD=flow.input(p.raster("DEPTH", "Water depth"), 0, 0),
+        UNIT=flow.input(p.choice("UNIT", "Its unit", ("auto", "m", "dm", "cm", "ft")), 0, 0.5),
+        QUANTITY="water_depth",
+        OUTPUT_FIELD="depth_m",
+    )
+    layer = flow.step(
+        "Predict", "predictdamage", 1, 2, INPUT=layer, MODEL=flow.input(p.model(), 0, 1.5)
+    )
+    price = flow.input(
+        QgsProcessingParameterNumber(
+            "PRICE", "Price per m² of footprint", QgsProcessingParameterNumber.Double
+        ),
+        0,
+        2.5,
+    )
+    _summary(
+        flow,
+        flow.step(
+            "Estimate loss", "estimateloss", 1, 3, {"OUTPUT": "Losses"}, INPUT=layer, PRICE=price
+        ),
+        4,
+    )
+    return flow
+
+
+WORKFLOWS = (
+    hurricane_from_survey,
+    hurricane_from_model,
+    typhoon_forecast,
+    earthquake_damage,
+    flood_loss,
+)
 
 if __name__ == "__main__":
     session.start()

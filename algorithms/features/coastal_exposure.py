@@ -16,6 +16,9 @@ class CoastalExposure(EngineAlgorithm):
 
     shielding is the number of other footprints that the line to that point crosses. A survey is
     only a sample of a town, so give all the town's footprints as well.
+
+    For areas, give a tolerance to add coast_len: the metres of coastline in the area or that near
+    it. Boundaries seldom follow a coastline from another source, so allow for their gap.
     """
 
     title = "Coastal exposure"
@@ -26,6 +29,11 @@ class CoastalExposure(EngineAlgorithm):
             p.layer(),
             p.layer("COASTLINE", "Coastline (lines or polygons)"),
             p.layer("FOOTPRINTS", "All footprints, if the buildings are a sample", optional=True),
-            *p.advanced(p.prefix()),
+            *p.advanced(
+                p.number(
+                    "COAST_TOLERANCE", "For areas: add the length of coast within this many metres"
+                ),
+                p.prefix(),
+            ),
             p.output("Buildings with coastal exposure"),
         ]

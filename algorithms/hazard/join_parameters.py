@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import parameters as p
 
-STATISTICS = ("mean", "maximum", "minimum", "centroid", "sum", "coverage", "deviation")
+STATISTICS = ("mean", "maximum", "minimum", "centroid", "sum", "coverage", "deviation", "shares")
 QUANTITIES = ("other", "water_depth", "water_level", "gust", "sustained_wind", "shaking")
 UNITS = (
     "m",

@@ -16,7 +16,9 @@ class JoinHazardRaster(EngineAlgorithm):
     """Adds the hazard under each building, from a raster in any CRS and of any size.
 
     Each cell counts by the area of the footprint that lies in it, and a point takes its cell.
-    'coverage' is the share of the footprint that has data, or for a depth that is wet.
+    'coverage' is the share of the footprint that has data, or for a depth that is wet. For
+    areas, 'sum' gives a population, and 'shares' a field for each class of a land cover or zone.
+    A ShakeMap's uncertainty is added as a field ending in _sigma.
 
     Results are in metres, m/s or g. With the unit 'auto', the raster's own unit is used if it
     declares one, and otherwise its values are taken as they are.

@@ -1,11 +1,10 @@
 """`auto` at its defaults, and the papers' recipes, on surveys with whole places held out."""
 
-import gzip
 import time
 
 from tools.session import run as toolbox
 
-from ..ledger import DATA, Ledger
+from ..ledger import DATA, Ledger, read_rows
 
 PAPER_FOREST = {"LEARNER": "random_forest", "PRESET": "hurricane"}
 LAQUILA = {
@@ -26,14 +25,9 @@ HURRICANES = {
 TYPHOON_TABLE = DATA / "typhoon/philippines_39_typhoons.csv.gz"
 
 
-def header(path: object) -> list[str]:
-    with gzip.open(str(path), "rt") as file:
-        return file.readline().strip().split(",")
-
-
 def typhoons() -> dict:
     hazards = ["HAZ_v_max", "HAZ_rainfall_Total"]
-    features = [n for n in header(TYPHOON_TABLE) if n[:4] in ("HAZ_", "GEN_", "TOP_", "VUL_")]
+    features = [n for n in read_rows(TYPHOON_TABLE)[0] if n[:4] in ("HAZ_", "GEN_", "TOP_", "VUL_")]
     return {
         "INPUT": TYPHOON_TABLE,
         "TARGET": "DAM_perc_dmg",
@@ -68,8 +62,7 @@ def run(ledger: Ledger) -> None:
     )
 
     nepal = DATA / "earthquake/richter_train.csv.gz"
-    started = time.perf_counter()
-    features = header(nepal)[1:-1]
+    features, started = list(read_rows(nepal)[0])[1:-1], time.perf_counter()
     auto = toolbox(
         "trainmodel", INPUT=nepal, TARGET="damage_grade", FEATURES=features, VALIDATION="split"
     )

@@ -97,3 +97,23 @@ def _geocentric(degrees: Floats, result: Floats) -> None:
         result[i, 0] = normal * cosine * np.cos(longitude)
         result[i, 1] = normal * cosine * np.sin(longitude)
         result[i, 2] = normal * squash * sine
+
+
+def metres_per_unit(crs: CRS) -> float:
+    """Roughly the size of a CRS's unit. For a degree, that of a degree of latitude."""
+    factor = float(crs.axis_info[0].unit_conversion_factor)
+    return factor * MEAN_RADIUS if crs.is_geographic else factor
+
+
+def metric_crs(xy: Floats, crs: CRS) -> CRS:
+    """The CRS itself if it is true to scale among these points, and else their UTM zone."""
+    if not len(xy):
+        return crs if crs.is_projected else CRS.from_epsg(3857)
+    middle = np.quantile(xy, [0.5], axis=0, method="nearest")
+    if crs.is_projected:
+        corner = geocentric(middle + np.array([[0, 0], [1, 0], [0, 1]]), crs)
+        scales = np.linalg.norm(corner[1:] - corner[0], axis=1) / metres_per_unit(crs)
+        if np.abs(scales - 1).max() < 0.01:
+            return crs
+    lon, lat = transform(middle, crs, WGS84)[0]
+    return CRS.from_epsg((32601 if lat >= 0 else 32701) + int((lon + 180) % 360 // 6))

@@ -27,6 +27,11 @@ def containing(xy: Floats, areas: Shapes) -> Integers:
     return np.where(found < len(areas), found, -1)
 
 
+def located(points: Shapes, areas: Shapes) -> Integers:
+    """The area that each centroid lies in, or -1."""
+    return containing(earth.transform(points.centroids, points.crs, areas.crs), areas)
+
+
 def own_footprints(buildings: Shapes, footprints: Shapes) -> Integers:
     """The footprint that is each building itself: it shares its centre, or lies under it."""
     if footprints is buildings:

@@ -41,6 +41,14 @@ class Shapes:
         xy = np.ascontiguousarray(xy, dtype=float)
         return cls(xy, starts, np.zeros(len(xy), np.int8), starts, CRS.from_user_input(crs))
 
+    @classmethod
+    def from_boxes(cls, bounds: Floats, crs: CRS) -> "Shapes":
+        """One rectangle for each row of bounds, and no geometry for a row of NaN."""
+        known = ~np.isnan(bounds[:, 0])
+        xy = bounds[known][:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 2)
+        starts, kinds = np.arange(0, len(xy) + 1, 4), np.full(known.sum(), SHELL, np.int8)
+        return cls(np.ascontiguousarray(xy), starts, kinds, np.r_[0, np.cumsum(known)], crs)
+
     def __len__(self) -> int:
         return len(self.row_starts) - 1
 
@@ -66,9 +74,14 @@ class Shapes:
         return _centroids(self.xy, self.path_starts, self.kinds, self.row_starts, period)
 
     @cached_property
+    def degrees(self) -> Floats:
+        """The centroids as longitudes and latitudes."""
+        return earth.transform(self.centroids, self.crs, earth.WGS84)
+
+    @cached_property
     def places(self) -> Floats:
         """The centroids in metres from the Earth's centre."""
-        return earth.geocentric(self.centroids, self.crs)
+        return earth.geocentric(self.degrees, earth.WGS84)
 
     @cached_property
     def bounds(self) -> Floats:

@@ -82,6 +82,7 @@ def tally_cells(
     kinds: Integers,
     row_starts: Integers,
     weights: Floats,
+    least_share: float,
     tally: Floats,
 ) -> None:
     """Tally the cells of one tile under the given rows. All positions are in raster cells.
@@ -116,7 +117,7 @@ def tally_cells(
                     x1, y1 = xy[vertex, 0] - west, xy[vertex, 1] - north
                     _add_edge(sums, width, height, x0, y0, x1, y1, sign)
                     previous = vertex
-        sliver = max(_SLIVER * min(area, 1.0), 1e-14)
+        sliver = max(_SLIVER * min(area, 1.0), least_share, 1e-14)
         # A gap in a cell much larger than the building is not that building's hole.
         fills = surroundings[i, 2] > surroundings[i, 0] and (area >= 0.5 or weights[i] > 0)
         for y in range(height):

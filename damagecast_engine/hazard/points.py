@@ -6,9 +6,10 @@ from scipy.spatial import KDTree
 from ..arrays import Floats
 from ..errors import InputError
 from ..geometry import earth
+from ..geometry.locate import located
 from ..geometry.shapes import Shapes
 from ..threads import thread_count
-from .quantities import Joined, Reading
+from .quantities import OUTSIDE, VALUE, Joined, Reading
 from .tally import statistic_of, tally_of
 
 _NEIGHBOURS = 4
@@ -51,6 +52,19 @@ def join_points(
     row, rank = np.nonzero(weights)
     tally = tally_of(rows[row], near[row, rank], weights[row, rank], len(buildings))
     return statistic_of(tally, "mean", reading, buildings.present)
+
+
+def points_inside(
+    areas: Shapes, points: Shapes, values: Floats, statistic: str, reading: Reading
+) -> Joined:
+    """A statistic of the points in each polygon. The sum of no points is zero."""
+    area = located(points, areas)
+    tally = tally_of(area[area >= 0], values[area >= 0], np.ones((area >= 0).sum()), len(areas))
+    joined = statistic_of(tally, statistic, reading, areas.present)
+    if statistic == "sum":
+        empty = areas.is_area & (joined.status == OUTSIDE)
+        joined.values[empty], joined.status[empty] = 0, VALUE
+    return joined
 
 
 def _spacing(tree: KDTree, sites: Floats) -> Floats:

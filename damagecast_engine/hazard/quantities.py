@@ -43,7 +43,7 @@ class Quantity:
         gap = ~(np.abs(raw) < 1e30)
         if self.name == "other":
             return gap | (raw == -9999)
-        gap |= raw <= -999 if self.is_water else raw < 0
+        gap |= raw <= -999 if self.base_units == ("m",) else raw < 0
         return gap | np.isin(raw, _UNDECLARED_NODATA) if (raw >= 9999).any() else gap
 
     def check(self, values: Floats, unit: str) -> None:
@@ -66,6 +66,7 @@ QUANTITIES = {
         Quantity("other", "Hazard", (), np.inf),
     )
 }
+HEIGHT = Quantity("height", "Height", ("m",), 9000)
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Floats, Integers
 from ..feedback import SILENT, Feedback
 from ..geometry.shapes import Shapes
+from ..limits import SHARE_CLASSES, require_at_most
 from ..threads import thread_map
 from .coverage import tally_cells
 from .grid import Grid
@@ -39,8 +41,35 @@ def join_raster(
     return statistic_of(tally, statistic, reading, shapes.present)
 
 
+def class_shares(shapes: Shapes, grid: Grid) -> dict[float, Floats]:
+    """For each value under any shape, the share of each shape's known ground that has it."""
+    seen: set[float] = set()
+
+    def survey(*window: int) -> Floats:
+        cells = grid.read(*window)
+        seen.update(pd.unique(cells[~np.isnan(cells)])[: SHARE_CLASSES + 1].tolist())
+        require_at_most(SHARE_CLASSES, len(seen), "or more classes", "Is this a raster of classes?")
+        return cells
+
+    def shares_of(value: float) -> Floats:
+        def marks(*window: int) -> Floats:
+            cells = grid.read(*window)
+            return (cells == value) + 0 * cells
+
+        return join_raster(shapes, replace(grid, read=marks)).values
+
+    tally_raster(shapes, replace(grid, read=survey), at_centroid=False)
+    shares = {value: shares_of(value) for value in sorted(seen)}
+    return {value: share for value, share in shares.items() if (share > 0).any()}
+
+
 def tally_raster(
-    shapes: Shapes, grid: Grid, at_centroid: bool, fill: bool = False, feedback: Feedback = SILENT
+    shapes: Shapes,
+    grid: Grid,
+    at_centroid: bool,
+    fill: bool = False,
+    feedback: Feedback = SILENT,
+    least_share: float = 0.0,
 ) -> Floats:
     """The tally of the cells under each polygon, and of the one cell under any other shape."""
     is_area = shapes.is_area
@@ -82,6 +111,7 @@ def tally_raster(
             cells.kinds,
             cells.row_starts,
             weights[rows],
+            least_share,
             part,
         )
         return rows, part
@@ -93,7 +123,7 @@ def tally_raster(
     # A polygon of no area covers nothing, but it still stands somewhere.
     on_grid = (boxes[:, 2:] > 0).all(axis=1) & (boxes[:, :2] < limit).all(axis=1)
     flat = np.flatnonzero(is_area & on_grid & (tally[:, INSIDE] == 0))
-    if len(flat) and not at_centroid:
+    if len(flat) and not at_centroid and not least_share:
         tally[flat] = tally_raster(shapes.take(flat), grid, True, fill)
     return tally
 

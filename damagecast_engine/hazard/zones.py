@@ -74,6 +74,17 @@ def largest_zone(buildings: Shapes, zones: Shapes, classes: Floats, at_centroid:
     return statistic_of(tally, "maximum", Reading(), buildings.present)
 
 
+def zone_shares(areas: Shapes, zones: Shapes, classes: Integers) -> list[Floats]:
+    """For each class from 0, the share of each area that lies in its zones."""
+    pieces = overlay(areas, zones, np.zeros(len(zones)), at_centroid=False)
+    found, blank = np.append(classes, -1)[pieces.zones], np.where(areas.present, 0, np.nan)
+    every = range(classes.max(initial=-1) + 1)
+    return [
+        np.bincount(pieces.rows, pieces.shares * (found == each), len(areas)) + blank
+        for each in every
+    ]
+
+
 def _without_overlaps(areas: Floats) -> Floats:
     """Take from each area what the areas before it cover."""
     later, earlier = shapely.STRtree(areas).query(areas, predicate="intersects")

@@ -21,7 +21,7 @@ from ..columns import numbers
 from ..errors import InputError
 from ..geometry import wkb
 from ..geometry.shapes import Shapes
-from ..names import find_name
+from ..names import find_name, match_name
 from .geopackage import METADATA_KEY, batches_of, write_geopackage
 from .table_geometry import geometry_of
 from .tables import read_table
@@ -88,6 +88,15 @@ class Layer:
         """Whether the layer is more than a table."""
         return self.info["geometry_type"] is not None
 
+    @property
+    def is_located(self) -> bool:
+        """Whether any row has a place on the Earth."""
+        return bool(self.has_geometry and self.crs and self.shapes.present.any())
+
+    def has_field(self, wanted: str) -> bool:
+        """Whether a name means one of the fields."""
+        return match_name(wanted, self.fields) is not None
+
     def field(self, wanted: str) -> str:
         """The field that a user's name for it means."""
         return find_name(wanted, self.fields, f"The layer '{self.name}'")
@@ -114,9 +123,28 @@ class Layer:
             table = batches.read_all()
         return pa.table({name: table[field] for name, field in fields.items()}).to_pandas()
 
+    def column(self, wanted: str) -> pd.Series:
+        """One field."""
+        return self.frame([wanted])[wanted]
+
     def numbers(self, wanted: str) -> Floats:
         """A field as floats."""
-        return numbers(self.frame([wanted])[wanted])
+        return numbers(self.column(wanted))
+
+    def counts(self, wanted: str | None) -> Floats:
+        """How many buildings each row stands for: a field, or else one."""
+        counts = self.numbers(wanted) if wanted else np.ones(len(self))
+        if (counts < 0).any():
+            raise InputError(f"Row {np.argmax(counts < 0) + 1} of '{wanted}' is negative.")
+        return counts
+
+    def labels(self, wanted: str | None) -> list[str]:
+        """What to call each row in a report: a field, or one with 'name' in it, or its number."""
+        named = [field for field in self.fields if "name" in field.casefold()]
+        frame = self.frame([wanted] if wanted else named)
+        if not frame.shape[1]:
+            return [f"Row {row + 1}" for row in range(len(self))]
+        return [str(cell) for cell in frame[frame.nunique().idxmax()].astype(object).fillna("")]
 
     @cached_property
     def shapes(self) -> Shapes:

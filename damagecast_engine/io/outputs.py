@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..arrays import Floats, Integers
+from ..dates import iso
 from .geopackage import batches_of, copy_geometry_type, write_geopackage
 from .layers import Layer
 from .styles import Style
@@ -22,6 +23,7 @@ class Field:
     name: str
     alias: str
     values: pa.Array
+    metadata: dict[str, str] | None = None
 
     @classmethod
     def real(cls, name: str, alias: str, values: Floats) -> "Field":
@@ -33,6 +35,17 @@ class Field:
         """Whole numbers, with NULL for NaN."""
         integers = np.nan_to_num(values).astype(np.int32)
         return cls(name, alias, pa.array(integers, mask=np.isnan(values)))
+
+    @classmethod
+    def time(cls, name: str, alias: str, seconds: Floats) -> "Field":
+        """Times in UTC, with NULL for NaN."""
+        texts = pa.array(iso(np.nan_to_num(seconds)), pa.string(), mask=np.isnan(seconds))
+        return cls(name, alias, texts, {"GDAL:OGR:type": "DateTime"})
+
+    @property
+    def definition(self) -> pa.Field:
+        """The field's place in a schema."""
+        return pa.field(self.name, self.values.type, metadata=self.metadata)
 
     @classmethod
     def text(cls, name: str, alias: str, codes: Integers, texts: Sequence[str | None]) -> "Field":
@@ -78,7 +91,7 @@ class LayerOutput:
                 for at, old in enumerate(layer.fields)
                 if old in names
             ]
-            columns += [(pa.field(new.name, new.values.type), new.values) for new in fields]
+            columns += [(new.definition, new.values) for new in fields]
             columns += [(reader.schema[-1], len(reader.schema) - 1)] * layer.has_geometry
             schema = pa.schema(definition for definition, _ in columns)
 
@@ -107,7 +120,9 @@ class LayerOutput:
         style: Style | None = None,
     ) -> None:
         """Write a layer of new rows."""
-        table = pa.table({new.name: new.values for new in fields})
+        table = pa.table(
+            [new.values for new in fields], schema=pa.schema(new.definition for new in fields)
+        )
         geometry = None if wkb is None else pa.array(wkb, pa.binary())
         self._write(*batches_of(table, geometry), geometry_type, crs, None, fields, style)
 
@@ -137,6 +152,6 @@ def _usable_key(layer: Layer) -> str | None:
     """The layer's key, if storing it as the GeoPackage's ids keeps every row and their order."""
     if layer.own_key or layer.key not in layer.fields:
         return layer.own_key
-    ids = layer.frame([layer.key])[layer.key]
+    ids = layer.column(layer.key)
     rising = ids.dtype.kind == "i" and (np.diff(ids, prepend=0) > 0).all()
     return layer.key if rising else None

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..models.model import Model
+from ..impact.stored import StoredPrediction
 from ..models.outcomes import Outcome, Ratio, States, probabilities
 from ..names import prefixed
 from . import styles
@@ -82,16 +82,12 @@ def prediction_style(prefix: str, outcome: Outcome, predicted: Floats) -> styles
     return ratio_style(value, predicted[:, 0] * outcome.scale, outcome.scale)
 
 
-def described(layer: Layer, prefix: str, model: Model) -> dict[str, Any]:
+def described(layer: Layer, prefix: str, prediction: StoredPrediction) -> dict[str, Any]:
     """The layer's metadata, with what later algorithms must know about a new prediction."""
-    outcome = model.outcome
-    about: dict[str, Any] = {
-        "model": model.card.get("name", ""),
-        "limits": model.card.get("limits", ""),
-        "event_error": model.event_error,
-    }
+    outcome = prediction.outcome
+    about = {name: getattr(prediction, name) for name in ("model", "limits", "event_error")}
     if isinstance(outcome, States):
-        about |= {"states": outcome.names, "members": outcome.members}
+        about |= {"states": outcome.names, "members": outcome.members, "cutoffs": outcome.cutoffs}
     else:
         about |= {"scale": outcome.scale, "threshold": outcome.threshold}
     return {"predictions": layer.metadata.get("predictions", {}) | {prefix.rstrip("_"): about}}

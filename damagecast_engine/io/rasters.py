@@ -3,8 +3,8 @@
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +17,10 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from ..arrays import Floats
 from ..errors import InputError
 from ..hazard.grid import Grid
-from ..hazard.quantities import Reading
-from ..units import recognise
+from ..hazard.quantities import HEIGHT, Reading
+from ..units import conversion, recognise
 
+SIGMA_BAND = "sigma of the log"
 _CACHE_BYTES = 128 << 20
 
 
@@ -47,6 +48,21 @@ class Raster:
         with self.open() as file:
             self._require_band(file, band)
             return recognise(file.units[band - 1])
+
+    def band_count(self) -> int:
+        """How many bands there are."""
+        with self.open() as file:
+            return int(file.count)
+
+    def sigma_band(self, band: int) -> int | None:
+        """The band that holds another's uncertainty, as `importshakemap` writes it."""
+        with self.open() as file:
+            return band + 1 if file.descriptions[band : band + 1] == (SIGMA_BAND,) else None
+
+    def heights(self, unit: str) -> AbstractContextManager[Grid]:
+        """The first band as heights in metres. With "auto", in the file's unit or else in metres."""
+        unit = (self.unit(1) or "m") if unit == "auto" else unit
+        return self.grid(1, Reading(HEIGHT, conversion(unit, "m"), "unknown"))
 
     def _require_band(self, file: Any, band: int) -> None:
         if not 1 <= band <= file.count:
@@ -129,3 +145,18 @@ def write_raster(
             file.set_band_description(band, name)
         for band, unit in enumerate(units, 1):
             file.set_band_unit(band, unit)
+
+
+@dataclass
+class RasterOutput:
+    """Where a job writes a raster. `details` tells the plugin how to show its first band."""
+
+    path: Path
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def write(
+        self, bands: dict[str, Floats], affine: tuple[float, ...], crs: Any, units: Sequence[str]
+    ) -> None:
+        """Write the bands."""
+        write_raster(self.path, bands, affine, crs, units)
+        self.details = {"most": float(np.nanmax(next(iter(bands.values())), initial=1e-9))}

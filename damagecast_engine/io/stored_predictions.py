@@ -1,37 +1,19 @@
 """Reading back a prediction that a layer holds."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..arrays import Floats
 from ..columns import labels, spellings
 from ..errors import InputError
-from ..models.outcomes import Outcome, Ratio, States, reaching
+from ..impact.stored import StoredPrediction
+from ..models.outcomes import Ratio, States, reaching
 from ..names import match_name, prefixed
 from .layers import Layer
 
 
-@dataclass(frozen=True)
-class StoredPrediction:
-    """`predicted` has the form that models give. `ranks` holds the labels of states."""
-
-    outcome: Outcome
-    predicted: Floats
-    ranks: Floats | None = None
-    event_error: float | None = None
-    model: str = ""
-    limits: str = ""
-
-    @property
-    def known(self) -> Floats:
-        """The rows that have a prediction."""
-        return np.isfinite(self.predicted.sum(axis=1))
-
-
 def has_prediction(layer: Layer, prefix: str) -> bool:
     """Whether the layer has fields that `predictdamage` wrote."""
-    return any(match_name(name, layer.fields) for name in prefixed(prefix, "p0", "value"))
+    return any(layer.has_field(name) for name in prefixed(prefix, "p0", "value"))
 
 
 def read_prediction(layer: Layer, prefix: str, scale: str = "auto") -> StoredPrediction:
@@ -58,18 +40,23 @@ def read_prediction(layer: Layer, prefix: str, scale: str = "auto") -> StoredPre
             Ratio(top, about.get("threshold", 0.1)), values[:, None] / top, **details
         )
     state, rank = prefixed(prefix, "state", "rank")
-    ranks = layer.numbers(rank) if match_name(rank, layer.fields) else None
+    ranks = layer.numbers(rank) if layer.has_field(rank) else None
     names = about.get("states", [])
     if len(names) != len(chances):
-        names = [str(position) for position in range(len(chances))]
-        if ranks is not None and match_name(state, layer.fields):
-            column = layer.frame([state])[state]
+        about, names = {}, [str(position) for position in range(len(chances))]
+        if ranks is not None and layer.has_field(state):
+            column = layer.column(state)
             (codes, texts), spelled = labels(column), spellings(column)
             for code, row in zip(*np.unique(codes, return_index=True), strict=True):
                 if code >= 0 and 0 <= ranks[row] < len(names):
                     names[int(ranks[row])] = spelled[texts[code]]
     predicted = reaching(np.column_stack(chances))
-    return StoredPrediction(States(names, about.get("members", [])), predicted, ranks, **details)
+    return StoredPrediction(
+        States(names, about.get("members", []), about.get("cutoffs", [])),
+        predicted,
+        ranks,
+        **details,
+    )
 
 
 def _scale_of(values: Floats, layer: Layer, prefix: str) -> float:

@@ -5,6 +5,7 @@ import gzip
 import io
 import zlib
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -38,14 +39,12 @@ def read_bytes(path: str | Path) -> bytes:
     return content
 
 
-def read_text(path: str | Path) -> str:
-    """A UTF-8 text file, with any line endings."""
+def decode(content: bytes, name: str) -> str:
+    """UTF-8 text, with any line endings."""
     try:
-        return io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig").read()
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError:
-        raise InputError(
-            f"'{Path(path).name}' is not UTF-8 text. Save it again as UTF-8."
-        ) from None
+        raise InputError(f"'{name}' is not UTF-8 text. Save it again as UTF-8.") from None
 
 
 def read_table(path: str | Path, sheet: str | None = None) -> pa.Table:
@@ -53,11 +52,11 @@ def read_table(path: str | Path, sheet: str | None = None) -> pa.Table:
     path = Path(path)
     if path.suffix.lower() in SPREADSHEETS:
         return _tidy(_sheet_cells(path, sheet), path.name, ",")
-    return parse_table(read_text(path), path.name)
+    return parse_table(decode(read_bytes(path), path.name), path.name)
 
 
-def parse_table(text: str, name: str) -> pa.Table:
-    """Like `read_table`, for delimited text in memory."""
+def parse_table(text: str, name: str, wanted: Sequence[str] | None = None) -> pa.Table:
+    """Like `read_table`, for delimited text in memory, and perhaps only some of its columns."""
     delimiter, width, title_lines = _layout(text)
     ragged = []
 
@@ -84,6 +83,10 @@ def parse_table(text: str, name: str) -> pa.Table:
         raise InputError(
             f"Line {row.number + title_lines} of '{name}' has {row.actual_columns} cells, "
             f"but the table has {width} columns: '{row.text[:60]}'."
+        )
+    if wanted:
+        cells = cells.select(
+            [at for at, cell in enumerate(cells.columns) if cell[0].as_py() in wanted]
         )
     return _tidy(cells, name, delimiter)
 

@@ -1,6 +1,7 @@
 """Distance to the coast, and shielding."""
 
 from ..errors import InputError
+from ..features.coast_length import coast_length
 from ..features.shielding import count_shielding
 from ..feedback import Feedback
 from ..geometry.nearest import nearest_on_outline
@@ -14,12 +15,13 @@ def run(
     layer: Layer,
     coastline: Layer,
     footprints: Layer | None,
+    coast_tolerance: float | None,
     prefix: str | None,
     output: LayerOutput,
     feedback: Feedback,
 ) -> None:
     """Add `coast_m` and `shielding`."""
-    names = prefixed(prefix, "coast_m", "shielding")
+    names = prefixed(prefix, "coast_m", "shielding", *["coast_len"] * (coast_tolerance is not None))
     layer.require_free(names, "PREFIX")
     if not coastline.shapes.present.any():
         raise InputError(f"The coastline '{coastline.name}' is empty.")
@@ -33,4 +35,7 @@ def run(
         Field.real(names[0], "Distance to the coast (m)", distances),
         Field.whole(names[1], "Buildings between it and the coast", shielding),
     ]
+    if coast_tolerance is not None:
+        lengths = coast_length(layer.shapes, coastline.shapes, coast_tolerance)
+        fields.append(Field.real(names[2], "Length of coast (m)", lengths))
     output.append(layer, fields, styles.graduated(names[0], distances, "measure", "m"))

@@ -15,7 +15,7 @@ from ..io import styles
 from ..io.layers import Layer
 from ..io.outputs import Field, LayerOutput
 from ..io.stored_predictions import read_prediction
-from ..learners.target import ranks_in, read_target
+from ..learners.target import observed_as, read_target
 from ..models.inputs import Labels
 from ..models.outcomes import Outcome, Ratio, States, reaching, threshold_share
 from ..names import match_name, prefixed
@@ -43,7 +43,7 @@ def run(
     """Return the scores, and write the report and the error map."""
     if output:
         layer.require_free([output_field], "OUTPUT_FIELD")
-    seen, interval = layer.frame([target])[target], None
+    seen, interval = layer.column(target), None
     own = [match_name(name, layer.fields) for name in prefixed(prefix, "state", "rank", "value")]
     if probabilities or (predicted and layer.field(predicted) not in own):
         outcome, observed, said, ranks = _other_tools(
@@ -52,19 +52,10 @@ def run(
     else:
         stored = read_prediction(layer, prefix, ratio_scale)
         outcome, said, ranks = stored.outcome, stored.predicted, stored.ranks
-        if isinstance(outcome, Ratio):
-            observed = read_target(seen, "ratio", None, f"{outcome.scale:g}")[0]
-            ends = [
-                name for name in prefixed(prefix, "low", "high") if match_name(name, layer.fields)
-            ]
-            if len(ends) == 2:
-                interval = np.column_stack([layer.numbers(name) for name in ends]) / outcome.scale
-        else:
-            observed, outcome = (
-                read_target(seen, "states", states)
-                if states
-                else (ranks_in(seen, outcome), outcome)
-            )
+        observed = observed_as(seen, outcome, states)
+        ends = [name for name in prefixed(prefix, "low", "high") if layer.has_field(name)]
+        if isinstance(outcome, Ratio) and len(ends) == 2:
+            interval = np.column_stack([layer.numbers(name) for name in ends]) / outcome.scale
     if said.shape[1] != outcome.width:
         raise InputError(
             f"The prediction has {said.shape[1] + 1} states, but '{target}' has {outcome.width + 1}. "
@@ -95,7 +86,7 @@ def run(
         outcome, observed, said, np.tile(average, (len(layer), 1)), weights, ranks, interval
     ).take(rows)
     if report:
-        groups = Labels(*labels(layer.frame([group])[group]))[rows] if group else None
+        groups = Labels(*labels(layer.column(group)))[rows] if group else None
         write_evaluation_report(report, trial, groups, len(layer))
     if output:
         field = Field.real(output_field, "Predicted minus observed", errors)
@@ -113,7 +104,7 @@ def _other_tools(
     scale: str,
 ) -> tuple[Outcome, Floats, Floats, Floats | None]:
     """The outcome, the observations, the prediction and its labels, from fields of any name."""
-    column = layer.frame([predicted])[predicted] if predicted else seen[:0]
+    column = layer.column(predicted) if predicted else seen[:0]
     # Read together, so that both get the same states or the same scale.
     both = pd.concat([seen.astype(object), column.astype(object)], ignore_index=True)
     both.name = f"{seen.name}' or '{predicted}" if predicted else seen.name

@@ -1,14 +1,26 @@
 """What the two hazard joins share: reading the unit, and writing and explaining the result."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import Floats
 from ..feedback import Feedback
-from ..hazard.quantities import DRY, OUTSIDE, QUANTITIES, STATUS_NAMES, UNKNOWN, Joined, Reading
+from ..hazard.quantities import (
+    DRY,
+    OUTSIDE,
+    QUANTITIES,
+    STATUS_NAMES,
+    UNKNOWN,
+    VALUE,
+    Joined,
+    Reading,
+)
 from ..io import styles
 from ..io.layers import Layer
 from ..io.outputs import Field, LayerOutput
+from ..names import class_names
 
 
 @dataclass
@@ -48,7 +60,7 @@ class HazardFields:
     def _relative_field(self) -> str:
         return f"{self.output_field}_rel"
 
-    def write(self, joined: Joined) -> dict[str, int]:
+    def write(self, joined: Joined, more: Sequence[Field] = ()) -> dict[str, int]:
         """Write the fields, and count the buildings that got no ordinary value."""
         quantity = QUANTITIES[self.quantity]
         unit = "" if self.statistic == "coverage" else self._base
@@ -71,12 +83,26 @@ class HazardFields:
                 else f"{quantity.label} / {self.relative_to}"
             )
             fields.append(Field.real(self._relative_field, alias, relative))
-        fields += self.status(joined)
+        fields += [*more, *self.status(joined)]
         ramp = "water" if quantity.is_water else "intensity"
         self.output.append(
             self.layer, fields, styles.graduated(self.output_field, joined.values, ramp, unit)
         )
         return self.counts(joined)
+
+    def write_shares(self, shares: Mapping[str, Floats]) -> dict[str, int]:
+        """Write a field for each class, with the share of each row that it covers."""
+        names = class_names(self.output_field, shares)
+        self.layer.require_free(names, "OUTPUT_FIELD")
+        fields = [
+            Field.real(name, f"Share of {each}", shares[each])
+            for name, each in zip(names, shares, strict=True)
+        ]
+        first = next(iter(shares.values()), np.full(len(self.layer), np.nan))
+        self.output.append(
+            self.layer, fields, styles.graduated(names[0], first, "measure") if names else None
+        )
+        return self.counts(Joined(first, np.where(np.isnan(first), OUTSIDE, VALUE)))
 
     def status(self, joined: Joined) -> list[Field]:
         """The status field, if one was asked for."""

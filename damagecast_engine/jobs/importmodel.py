@@ -64,8 +64,13 @@ def run(
     if classes and source is None:
         raise InputError("CLASSES applies only to curves.")
 
+    described = card.pop("inputs", {})
+    inputs = [
+        replace(each, description=described.get(each.name, each.description))
+        for each in result.inputs
+    ]
     card = {"name": file.stem} | result.card | card | ({"name": name} if name else {})
-    save_model(replace(result, card=card), model)
+    save_model(replace(result, inputs=inputs, card=card), model)
     needed = [each.name for each in result.inputs if not each.optional]
     feedback.info(f"The model needs the fields {', '.join(needed)}.")
     return {"INPUTS": ";".join(needed)}

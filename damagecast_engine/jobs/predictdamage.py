@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..feedback import Feedback, Stage
+from ..impact.stored import StoredPrediction
 from ..io import predictions
 from ..io.layers import Layer
 from ..io.model_file import load_model
@@ -64,7 +65,9 @@ def run(
         for rank, name in enumerate(prefixed(prefix, "why1", "why2", "why3")):
             fields.append(Field.text(name, f"Reason {rank + 1}", codes[:, rank], texts))
     layer.require_free([field.name for field in fields], "PREFIX")
-    output.metadata = predictions.described(layer, prefix, replace(loaded, outcome=outcome))
+    output.metadata = predictions.described(
+        layer, prefix, StoredPrediction.by(loaded, outcome, predicted)
+    )
     output.append(layer, fields, predictions.prediction_style(prefix, outcome, predicted))
     return results | {
         "PREDICTED": known.sum(),

@@ -40,7 +40,7 @@ def run(
     changes: dict[str, dict[str, str | None]] = defaultdict(dict)
     for field, old, new in [*recode, *([field, old, ""] for field, old in nulls)]:
         changes[source(field)][old] = new
-    columns = {field: recoded(layer.frame([field])[field], changes[field]) for field in changes}
+    columns = {field: recoded(layer.column(field), changes[field]) for field in changes}
 
     added = []
     if event:
@@ -49,7 +49,7 @@ def run(
         if not event_date:
             raise InputError("The age at the event needs EVENT_DATE: its year or its date.")
         field = source(year_built)
-        built = numbers(columns.get(field, layer.frame([field])[field]).rename(year_built))
+        built = numbers(columns.get(field, layer.column(field)).rename(year_built))
         age = age_at(years(pd.Series([event_date], name="EVENT_DATE"))[0], built)
         if unusable := (np.isnan(age) & ~np.isnan(built)).sum():
             feedback.warn(

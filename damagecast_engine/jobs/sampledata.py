@@ -11,17 +11,28 @@ import shapely
 from ..io.geopackage import batches_of, write_geopackage
 from ..io.rasters import write_raster
 from ..limits import SAMPLE_BUILDINGS, require_at_most
+from ..sample import events
 from ..sample.town import CRS, STATES, Town
 
 _SURVEY_ROWS = 1500
 _README = """Synthetic data from DamageCast. The town, its hazards and its damage are made up.
 Use them to try the toolbox, and never for a decision.
 
-buildings.gpkg  footprints
-coast.gpkg      the coastline
-gust.tif        peak gust, in m/s
-surge.tif       water depth in m, with nodata on dry land
-survey.gpkg     a sample of the buildings, with their damage: none, minor, major, destroyed
+The town
+  buildings.gpkg       footprints
+  districts.gpkg       areas to summarise by
+  coast.gpkg           the coastline
+  ground.tif           elevation, in m
+  gust.tif             a hurricane's peak gust, in m/s
+  surge.tif            its water depth in m, with nodata on dry land
+  survey.gpkg          some buildings, with their damage: none, minor, major, destroyed
+  shakemap.xml         an earthquake
+  fragility.csv        earthquake curves for the buildings' field 'walls'
+
+The province
+  municipalities.gpkg  boundaries, with their houses
+  forecast.csv         an ensemble of typhoon tracks
+  past_events.gpkg     percent of houses destroyed by earlier typhoons
 """
 
 
@@ -51,8 +62,18 @@ def run(buildings: int, seed: int, output: Path) -> None:
     write_layer(output / "survey.gpkg", survey, footprints[rows], "Polygon")
     for name, function, cell, unit in (
         ("gust", town.gust, 50, "m/s"),
+        ("ground", town.ground, max(20, town.size / 2000), "m"),
         ("surge", town.surge, max(4, town.size / 8000), "m"),
     ):
         values, affine = town.cells(function, cell)
         write_raster(output / f"{name}.tif", {f"synthetic {name}": values}, affine, CRS, [unit])
+    write_layer(output / "districts.gpkg", *events.districts(town), "Polygon")
+    (output / "shakemap.xml").write_text(events.shakemap_xml(town), encoding="utf-8")
+    events.FRAGILITY.round(3).to_csv(output / "fragility.csv", index=False)
+    province = events.municipalities(seed)
+    write_layer(output / "municipalities.gpkg", *province, "MultiPolygon", "EPSG:4326")
+    write_layer(
+        output / "past_events.gpkg", *events.past_events(*province, seed), "Point", "EPSG:4326"
+    )
+    events.ensemble(seed).to_csv(output / "forecast.csv", index=False)
     (output / "README.txt").write_text(_README, encoding="utf-8")

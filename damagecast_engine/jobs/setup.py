@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..features.outlines import aggregates, measures
 from ..features.shielding import count_shielding
 from ..geometry.nearest import nearest_on_outline
 from ..geometry.shapes import Shapes
@@ -14,6 +15,7 @@ from ..hazard.zonal import join_raster
 from ..learners.recipe import Recipe
 from ..learners.survey import Survey
 from ..models.outcomes import States
+from ..sample import events
 from ..sample.town import CRS, STATES, Town
 
 
@@ -27,6 +29,8 @@ def run() -> None:
     gust = join_raster(shapes, Grid.from_array(*town.cells(town.gust, 50), shapes.crs)).values
     _, targets = nearest_on_outline(shapes.places, Shapes.from_shapely([town.coast()], CRS))
     count_shielding(shapes, targets, shapes)
+    aggregates(shapes, measures(shapes)[:, 2], 0.3)
+    events.past_events(*events.municipalities(0), 0)
     features = town.buildings.assign(gust=gust)
     survey = Survey.build(
         features, np.asarray(town.damage(), float), States(list(STATES)), ["gust"]

@@ -39,9 +39,21 @@ class SurveyParameters:
     @property
     def scheme(self) -> Scheme:
         """How to hold rows out."""
+        # Damage history carries a held-out event's damage into the later rows' features.
+        in_time = self.validation == "auto" and self.time and self._uses_history
         return Scheme(
-            self.validation, self.folds, self.repeats, self.test_share, self.block_size, self.seed
+            "walk_forward" if in_time else self.validation,
+            self.folds,
+            self.repeats,
+            self.test_share,
+            self.block_size,
+            self.seed,
         )
+
+    @property
+    def _uses_history(self) -> bool:
+        made = self.layer.metadata.get("from_damage", [])
+        return any(self.layer.field(name) in made for name in self.features)
 
     def survey(self, feedback: Feedback) -> Survey:
         """The usable rows."""
@@ -51,14 +63,16 @@ class SurveyParameters:
             for names in (self.hazard_fields, self.categories, self.features)
         )
         names = list(dict.fromkeys(hazards + features + categories))
+        if self._uses_history and self.validation == "auto" and not self.time:
+            raise InputError(
+                "A feature from 'damagehistory' needs TIME, so that later events are held out."
+            )
         if layer.field(self.target) in names:
             raise InputError(f"'{self.target}' is the TARGET, so it cannot be a feature too.")
         target, group, time = (
-            layer.frame([name])[name] if name else None
-            for name in (self.target, self.group, self.time)
+            layer.column(name) if name else None for name in (self.target, self.group, self.time)
         )
         y, outcome = read_target(target, self.task, self.states, self.ratio_scale, self.threshold)
-        located = layer.has_geometry and layer.crs and layer.shapes.present.any()
         survey = Survey.build(
             layer.frame(names),
             y,
@@ -67,7 +81,7 @@ class SurveyParameters:
             categories,
             layer.numbers(self.weight) if self.weight else None,
             group,
-            layer.shapes.places if located else None,
+            layer.shapes.places if layer.is_located else None,
             None if time is None else order_in_time(time),
             feedback,
         )

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..feedback import Feedback
+from ..impact.stored import StoredPrediction
 from ..io import predictions
 from ..io.layers import Layer
 from ..io.model_file import load_model, save_model
@@ -109,5 +110,7 @@ def _write_held_out(
     fold = unused_name(f"{prefix.rstrip('_')}_fold", layer.fields)
     fields.append(Field.whole(fold, "Fold", on_layer(held_out.folds)))
     layer.require_free([field.name for field in fields], "PREFIX")
-    output.metadata = predictions.described(layer, prefix, result.model)
+    output.metadata = predictions.described(
+        layer, prefix, StoredPrediction.by(result.model, result.model.outcome, predicted)
+    )
     output.append(layer, fields, predictions.prediction_style(prefix, outcome, predicted))

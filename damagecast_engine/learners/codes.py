@@ -18,6 +18,7 @@ _PRIOR_ROWS = 3
 # How much more of the variance exact numbers must explain than ranges of them, to count as codes.
 _CODE_GAIN = 0.02
 _BINS = 30
+_RIDGE = 50
 
 
 def with_code_means(design: Design, seed: int) -> Design:
@@ -27,6 +28,11 @@ def with_code_means(design: Design, seed: int) -> Design:
     if not names:
         return design
     folds = inner_folds(survey, seed, 10)
+    # A village's damage beyond what its buildings explain says more about its hazard.
+    x = design.standardiser()(design.x)
+    ridge = x.T @ x + _RIDGE * np.eye(x.shape[1])
+    excess = survey.targets - survey.average
+    excess = np.hstack([excess, excess - x @ np.linalg.solve(ridge, x.T @ excess)])
     blocks, columns = list(design.blocks), [design.x]
     for name in names:
         column = as_labels(survey.columns[name])
@@ -34,20 +40,23 @@ def with_code_means(design: Design, seed: int) -> Design:
             [cell_key(cell) for cell in column.names], return_inverse=True
         )
         codes = np.append(key_of_name, len(keys) + 1)[column.codes]
-        table = _means(codes, survey, len(keys) + 2)
+        table = _means(codes, excess, survey.weights, len(keys) + 2)
         seen = np.flatnonzero(table[:-2, -1] > 0)
         blocks.append(Lookup(name, keys[seen].tolist(), table[[*seen, -2, -1]]))
         columns.append(np.empty((len(survey), table.shape[1])))
         for train, test in folds:
-            columns[-1][test] = _means(codes[train], survey.take(train), len(table))[codes[test]]
+            columns[-1][test] = _means(
+                codes[train], excess[train], survey.weights[train], len(table)
+            )[codes[test]]
     return replace(design, blocks=blocks, x=np.hstack(columns))
 
 
-def _means(codes: Integers, survey: Survey, size: int) -> Floats:
-    """For each code, how far its damage lies from the average, and the log of its rows."""
-    weight = np.bincount(codes, survey.weights, size)
-    excess = (survey.targets - survey.average) * survey.weights[:, None]
-    means = [np.bincount(codes, column, size) / (weight + _PRIOR_ROWS) for column in excess.T]
+def _means(codes: Integers, excess: Floats, weights: Floats, size: int) -> Floats:
+    """For each code, the mean of each column drawn towards zero, and the log of its rows."""
+    weight = np.bincount(codes, weights, size)
+    means = [
+        np.bincount(codes, column * weights, size) / (weight + _PRIOR_ROWS) for column in excess.T
+    ]
     return np.column_stack([*means, np.log1p(weight)])
 
 

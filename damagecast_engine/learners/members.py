@@ -41,13 +41,14 @@ class Task:
         """The fewest rows in a leaf. In large surveys, neighbours repeat each other's luck."""
         return self.leaf_factor * max(3, len(self.design.x) / 900)
 
-    def boost(self, rounds: int, **parameters: Any) -> tuple[Step, Floats]:
+    def boost(self, rounds: int, hazard_odds: float = 1, **parameters: Any) -> tuple[Step, Floats]:
         """XGBoost, held to rise with hazard."""
         x, y, weights = self.data
         rising = tuple(self.design.is_hazard.astype(int).tolist())
         start = float(np.clip(np.average(y, weights=weights), 1e-4, 1 - 1e-4))
         fixed = {"monotone_constraints": rising, "seed": self.seed, "base_score": start}
-        booster = boosters.train(x, y, weights, rounds, fixed | parameters)
+        odds = np.where(self.design.is_hazard, hazard_odds, 1.0)
+        booster = boosters.train(x, y, weights, odds, rounds, fixed | parameters)
         return boosters.convert_booster(booster), boosters.gains(booster)
 
     def logistic_loss(self) -> dict[str, Any]:
@@ -92,11 +93,12 @@ def forest(task: Task) -> tuple[Step, Floats]:
     """A random forest, as XGBoost's parallel trees."""
     return task.boost(
         1,
+        hazard_odds=4,  # Or one hazard is lost among the many columns of the categories.
         num_parallel_tree=30 if task.trial else 80,
         eta=1,
         max_depth=12,
         subsample=0.63,
-        colsample_bynode=max(0.3, 1.01 / task.design.x.shape[1]),
+        colsample_bynode=0.3,
         min_child_weight=task.leaf_rows,
         reg_lambda=0,
     )
@@ -120,7 +122,7 @@ def extra_trees(task: Task) -> tuple[Step, Floats]:
 def logistic_curves(task: Task) -> tuple[Step, Floats]:
     """Logistic curves on log hazard, shifted by the other features."""
     (x, y, weights), inputs = task.data, curve_inputs(task.design)
-    penalty = 5 * task.logistic_loss()["lambda"]
+    penalty = 12 * task.logistic_loss()["lambda"]
     slopes, bias = rising_logistic(inputs(x), y, weights, len(task.design.survey.hazards), penalty)
     step = Chain([inputs, Dense(slopes[:, None], np.array([bias])), Apply("logistic")])
     return step, np.zeros(x.shape[1])

@@ -70,11 +70,12 @@ def with_prior(model: Model, prior: Model, survey: Survey) -> Model:
     scales = Fade.fit({name: np.asarray(survey.columns[name]) for name in names})
     typical = np.array(list(scales.typical.values()))
     hazards = reading([Block(name) for name in names], Rescale.of(len(names), scale=typical))
-    tail = np.linspace(0, min(max(_TAIL, _PRIOR_ROWS / len(survey)), 0.25), 11)
-    weak, strong = np.quantile(scales.strength(survey.columns), [tail, 1 - tail[::-1]])
-    # Ties at the ends, as of dry buildings, must not make the hand-over a jump.
-    spacing = 1e-6 * np.arange(len(tail))
-    predictor = WithPrior(learned, curves, trust, hazards, weak + spacing, strong + spacing)
+    tail = min(max(_TAIL, _PRIOR_ROWS / len(survey)), 0.25)
+    # Ties at the ends, as of dry buildings, must not leave the hand-over without any width.
+    weak, strong = np.quantile(
+        scales.strength(survey.columns), [[0, tail], [1 - tail, 1]]
+    ) + np.array([0, 1e-6])
+    predictor = WithPrior(learned, curves, trust, hazards, weak, strong)
     card = model.card | {"prior": prior.card.get("name", "curves")}
     return replace(
         model,

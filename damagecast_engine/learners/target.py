@@ -105,3 +105,17 @@ def _read_ratio(column: pd.Series, scale: str, threshold: float | None) -> tuple
             "or a small percentage. Cap it at 1, or set RATIO_SCALE to 100."
         )
     return values / top, Ratio(float(top), threshold_share(threshold, top, 0.1))
+
+
+def observed_as(column: pd.Series, outcome: Outcome, states: str | None) -> Floats:
+    """Observations in a prediction's own terms. `states` groups them if its states do not."""
+    if isinstance(outcome, Ratio):
+        return read_target(column, "ratio", None, f"{outcome.scale:g}")[0]
+    if not states:
+        return ranks_in(column, outcome)
+    ranks, listed = read_target(column, "states", states)
+    if listed.width != outcome.width:
+        raise InputError(
+            f"STATES lists {listed.width + 1} states, but the prediction has {listing(outcome.names)}."
+        )
+    return ranks

@@ -74,3 +74,14 @@ class Bands:
         reached = table >= threshold
         chances = (reached[1:].sum(axis=0) + reached[:-1].sum(axis=0)) / (2 * len(LEVELS) - 2)
         return np.interp(predicted, knots, chances) * ((predicted > 0) | (threshold <= 0))
+
+    def draw(self, predicted: Floats, levels: Floats) -> Floats:
+        """Like `quantile`, with a level for each prediction."""
+        position = np.interp(predicted, self.centres, np.arange(len(self.centres)))
+        band = position.astype(int)
+        level = np.rint(levels * (len(LEVELS) - 1)).astype(int)
+        lower, upper = (
+            self.quantiles[band, level],
+            self.quantiles[np.minimum(band + 1, len(self.centres) - 1), level],
+        )
+        return (lower + (position - band) * (upper - lower)) * (predicted > 0)

@@ -8,7 +8,7 @@ import pandas as pd
 from ..errors import InputError, listing
 from ..feedback import SILENT, Feedback
 from ..names import SHAPEFILE_NAME_LENGTH, find_name, match_name
-from ..units import UNITS, conversion, unit_in_name
+from ..units import UNITS, conversion, sigma_name, unit_in_name
 from .inputs import HAZARD, Column, Labels, is_blank
 from .model import Model
 
@@ -43,6 +43,11 @@ def match_fields(
     for form, name in spelled.items():
         if name not in matched and (found := match_name(form, fields)):
             matched[name] = found
+    for each in model.inputs:
+        # An uncertainty follows its hazard to whichever field that is in.
+        if each.kind == HAZARD and each.name in matched and sigma_name(each.name) in names:
+            sigma = match_name(sigma_name(matched[each.name]), fields)
+            matched = ({sigma_name(each.name): sigma} if sigma else {}) | matched
     missing = [
         f"'{each.name}'" + f" ({each.description})" * bool(each.description)
         for each in model.inputs

@@ -1,6 +1,6 @@
 """A damage model, of any learner or of published curves."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -106,15 +106,19 @@ class Model:
             result *= self.fade.factor(columns)[:, None]
         return result
 
-    def notes(self, columns: Mapping[str, Column], predicted: Floats) -> Notes:
+    def notes(
+        self, columns: Mapping[str, Column], predicted: Floats, ignored: Sequence[str] = ()
+    ) -> Notes:
         """Why a row has no prediction, or why its prediction deserves less trust."""
         notes = Notes(len(predicted))
         missing = np.isnan(predicted[:, 0])
-        factor = self.fade.factor(columns) if self.fade else np.ones(len(predicted))
+        factor = self.fade.factor(columns) if self.fade and not ignored else np.ones(len(predicted))
         notes.add((factor > 0) & (factor < 1), "hazard weaker than any that did damage in training")
         # Nothing about a building casts doubt on "no hazard, no damage".
         doubtful = ~missing & (factor > 0)
-        for each in (each for each in self.inputs if not each.optional):
+        for each in (
+            each for each in self.inputs if not each.optional and each.name not in ignored
+        ):
             column, blank = columns[each.name], is_blank(columns[each.name])
             if each.kind == HAZARD or each.needed:
                 notes.add(missing & blank, f"no prediction: {each.name} is unknown")

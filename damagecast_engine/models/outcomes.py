@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..errors import InputError
+from ..errors import InputError, listing
 from ..limits import STATES
+from ..names import canonical
 from .bands import Bands
 from .steps import require
 
@@ -88,3 +89,15 @@ def threshold_share(threshold: float | None, scale: float, default: float) -> fl
     if threshold is not None and threshold > scale:
         raise InputError(f"THRESHOLD is {threshold:g}, but this ratio runs from 0 to {scale:g}.")
     return default if threshold is None else threshold / scale
+
+
+def damage_column(outcome: Outcome, state: str | None) -> int:
+    """The column of a prediction that counts as damaged: this state or worse, by default any."""
+    if not state or isinstance(outcome, Ratio):
+        return 0
+    names = [canonical(name) for name in outcome.names[1:]]
+    if canonical(state) not in names:
+        raise InputError(
+            f"STATE is '{state}', but the damage states are {listing(outcome.names[1:])}."
+        )
+    return names.index(canonical(state))

@@ -14,7 +14,7 @@ class WithPrior(Step):
 
     `trust` gives the learned model's share, by how many rows the building's class had. `hazards`
     gives each hazard over its typical value, of which the largest is the strength. Along `weak`,
-    the survey's lowest strengths, the result may rise ever further above the curves. Along
+    the range of the survey's lowest strengths, the result may rise ever further above the curves. Along
     `strong`, its highest, it is lifted ever closer to them. Every part rises with hazard, so the
     whole does.
     """
@@ -31,10 +31,7 @@ class WithPrior(Step):
         trust = np.where(np.isnan(prior), 1, self.trust(x))
         prior = np.nan_to_num(prior)
         result = trust * self.learned(x).clip(0, 1) + (1 - trust) * prior
-        room, lift = (
-            np.interp(strength, knots, np.linspace(0, 1, len(knots))) ** 2
-            for knots in (self.weak, self.strong)
-        )
+        room, lift = (np.interp(strength, knots, [0, 1]) ** 2 for knots in (self.weak, self.strong))
         return np.maximum(np.minimum(result, prior + room), prior * lift) * (strength > 0)
 
     def width(self, columns: int) -> int:
@@ -44,7 +41,5 @@ class WithPrior(Step):
             self.trust.width(columns) == 1 and self.hazards.width(columns), "a prior without hazard"
         )
         for knots in (self.weak, self.strong):
-            require(
-                knots.ndim == 1 and len(knots) and (np.diff(knots) >= 0).all(), "unordered knots"
-            )
+            require(knots.shape == (2,) and knots[0] < knots[1], "a range without width")
         return width

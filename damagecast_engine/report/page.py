@@ -62,6 +62,13 @@ def number(value: float) -> str:
     return f"{value:.2g}" if 1e-7 < abs(value) < 0.002 else f"{round(value, digits) + 0:.{digits}f}"
 
 
+def rounded(value: float, digits: int = 2) -> str:
+    """A total with no more digits than a prediction can claim."""
+    if not np.isfinite(value):
+        return "–"
+    return f"{round(value, min(0, digits - len(f'{value:.0f}'))):,.0f}"
+
+
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
     """A table, with its numbers formatted and set to the right."""
     rows = list(rows)

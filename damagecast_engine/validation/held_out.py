@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers
 from ..feedback import SILENT, Feedback
+from ..impact.totals import LEAST_EVENT_ERROR
 from ..learners.recipe import Recipe, squared_error
 from ..learners.splits import Fold, Split
 from ..learners.survey import Survey
@@ -126,4 +127,6 @@ def event_error(held_out: HeldOut, survey: Survey) -> float | None:
     # Events that did next to no damage would otherwise decide, though nobody asks about them.
     floor = 0.05 * observed.mean() + 1e-12
     errors = np.log((observed + floor) / (predicted + floor))
-    return float(np.sqrt(np.average(errors**2, weights=np.sqrt(predicted + floor))))
+    measured = float(np.sqrt(np.average(errors**2, weights=np.sqrt(predicted + floor))))
+    # Groups may be the districts of one event, and two or three events can agree by luck.
+    return max(measured, LEAST_EVENT_ERROR)

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from qgis.core import QgsProject
 
@@ -11,6 +13,7 @@ def _toolbox(qgis_app):
     yield
     QgsProject.instance().clear()
     OPEN.clear()
+    gc.collect()  # A layer that outlives QGIS crashes Python as it exits.
 
 
 @pytest.fixture(scope="session")

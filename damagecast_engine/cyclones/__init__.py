@@ -1,0 +1,1 @@
+"""Tropical cyclones: their tracks, their winds, and forecasts of their damage."""
