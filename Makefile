@@ -4,6 +4,7 @@ ENV := $(CURDIR)/.env
 ENGINE := $(ENV)/engine/bin
 UV := UV_NATIVE_TLS=1 $(ENV)/tools/bin/uv
 IN_QGIS := $(CURDIR)/tools/in-qgis
+INSTALL := $(UV) pip install --quiet --python $(ENGINE)/python -r pyproject.toml
 READY := $(ENV)/engine/ready $(ENV)/qgis/ready
 
 .PHONY: demo test lint validate bench models workflows zip clean
@@ -11,7 +12,7 @@ READY := $(ENV)/engine/ready $(ENV)/qgis/ready
 demo: $(READY)
 	$(IN_QGIS) python -m tools.demo build/demo
 
-test: $(READY)
+test: $(READY) $(ENV)/engine/roofs
 	$(IN_QGIS) --engine python -m pytest tests/engine
 	$(IN_QGIS) python -m pytest tests/plugin
 
@@ -24,10 +25,10 @@ lint: $(ENV)/engine/ready
 	cd $(ENV)/packages && $(ENGINE)/mypy --config-file $(CURDIR)/pyproject.toml -p damagecast \
 		--exclude 'damagecast/(damagecast_engine|tests|tools|benchmarks|build)/'
 
-validate: $(READY)
+validate: $(READY) $(ENV)/engine/roofs
 	$(IN_QGIS) python -m benchmarks.validate $(ONLY)
 
-bench: $(READY)
+bench: $(READY) $(ENV)/engine/roofs
 	$(IN_QGIS) python -m benchmarks.speed $(ONLY)
 
 models: $(READY)
@@ -48,7 +49,12 @@ $(ENV)/tools/bin/uv:
 
 $(ENV)/engine/ready: pyproject.toml | $(ENV)/tools/bin/uv
 	$(UV) venv --quiet --allow-existing --python $(ENV)/tools/bin/python $(ENV)/engine
-	$(UV) pip install --quiet --compile-bytecode --python $(ENGINE)/python -r pyproject.toml --group dev
+	$(INSTALL) --compile-bytecode --extra bufr --extra cluster --group dev
+	touch $@
+
+# PyTorch is large, so only what tests roofs asks for it: its CPU build, or else the general one.
+$(ENV)/engine/roofs: $(ENV)/engine/ready
+	$(INSTALL) --extra roofs --torch-backend cpu 2>/dev/null || $(INSTALL) --extra roofs
 	touch $@
 
 $(ENV)/qgis/ready: | $(ENV)/tools/bin/uv

@@ -27,6 +27,19 @@ def kampen(buildings: str, depth: str, curves: str, price: str, cell: str) -> di
     }
 
 
+def vgg19() -> dict:
+    """The roof paper's network alone, in its own size and precision."""
+    import timm
+    import torch
+
+    network, chips = timm.create_model("vgg19", num_classes=6).eval(), torch.rand(16, 3, 224, 224)
+    with torch.inference_mode():
+        network(chips[:2])
+        started = time.perf_counter()
+        network(chips)
+    return {"rate": len(chips) / (time.perf_counter() - started)}
+
+
 if __name__ == "__main__":
     started = time.perf_counter()
     result = globals()[sys.argv[1]](*sys.argv[2:]) or {}

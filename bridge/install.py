@@ -54,7 +54,23 @@ def _make_environment(folder: Path, extras: list[str], feedback: QgsProcessingFe
     feedback.setProgressText(tr("Downloading the engine's libraries (about 300 MB)"))
     command = [uv, "pip", "install", "--python", str(python), "--only-binary", ":all:", *source]
     command += ["--compile-bytecode", "-r", str(environment.REQUIREMENTS)]
-    _run(command + [f"--extra={extra}" for extra in extras], feedback)
+    _run(command + [f"--extra={extra}" for extra in extras if extra != "roofs"], feedback)
+    if "roofs" in extras:
+        _add_torch([*command, "--extra=roofs"], bool(wheels), feedback)
+
+
+def _add_torch(command: list[str], offline: bool, feedback: QgsProcessingFeedback) -> None:
+    """PyTorch's own builds are for the CPU unless there is an NVIDIA GPU."""
+    has_gpu = bool(shutil.which("nvidia-smi"))
+    size = tr("about 3 GB, for the GPU") if has_gpu else tr("about 250 MB")
+    feedback.setProgressText(tr("Downloading PyTorch ({})").format(size))
+    if offline or not _run(
+        [*command, f"--torch-backend={'auto' if has_gpu else 'cpu'}"], feedback, required=False
+    ):
+        feedback.pushWarning(
+            tr("Downloading the general build of PyTorch instead: up to 3 GB on Linux.")
+        )
+        _run(command, feedback)
 
 
 def _uv(source: list[str], feedback: QgsProcessingFeedback) -> str:

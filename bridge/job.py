@@ -16,6 +16,7 @@ from qgis.core import (
 
 from . import files, values
 from .child import stop_if_cancelled
+from .imagery import ImageryInput
 from .inputs import VectorInput, describe_raster, file_parts
 from .outputs import VectorDestination, style_raster
 from .text import tr
@@ -41,6 +42,7 @@ class Job:
         self.rasters: set[str] = set()
         self.folders: dict[str, Path] = {}
         self.destinations: list[tuple[Any, Any]] = []
+        self.imagery: ImageryInput | None = None
         self.read: list[dict[str, Any]] = []
         self.error: QgsProcessingException | None = None
         try:
@@ -66,6 +68,9 @@ class Job:
             source = read.parameterAsSource(definition, parameters, context)
             self.sources[name] = VectorInput(_loaded(layer, name), _loaded(source, name), value)
             self.read.append(self.sources[name].parts)
+        elif name == "IMAGERY":
+            layer = _loaded(read.parameterAsRasterLayer(definition, parameters, context), name)
+            self.imagery = ImageryInput(layer, context)
         elif kind == "raster":
             layer = read.parameterAsRasterLayer(definition, parameters, context)
             self.values[name] = self._raster(_loaded(layer, name))
@@ -128,6 +133,9 @@ class Job:
             }
         for name, source in self.sources.items():
             arguments[name] = source.describe(folder / f"{name}.gpkg", feedback)
+        if self.imagery:
+            buildings = self.sources["INPUT"].source if "INPUT" in self.sources else None
+            arguments["IMAGERY"] = self.imagery.describe(buildings, folder / "imagery", feedback)
         return {_argument_name(name): value for name, value in arguments.items()}
 
     def deliver(

@@ -178,7 +178,50 @@ def flood_loss() -> Workflow:
     return flow
 
 
+def roof_shares() -> Workflow:
+    flow = Workflow(
+        "roof_shares",
+        "Classifies roofs in imagery, fills the unknown ones from their neighbours, and gives each "
+        "tract its shares of roof types. The model comes from 'Train roof classifier'.",
+    )
+    roofs = flow.step(
+        "Classify",
+        "classifyroofs",
+        1,
+        1,
+        INPUT=flow.input(p.layer("BUILDINGS", "Buildings"), 1, 0),
+        IMAGERY=flow.input(p.raster("IMAGERY", "Imagery"), 0, 0),
+        MODEL=flow.input(p.model(label="Roof model"), 0, 0.6),
+    )
+    features = flow.input(
+        p.fields("FEATURES", "Fields that tell something", "BUILDINGS", optional=True), 0, 1.5
+    )
+    filled = flow.step(
+        "Fill",
+        "imputeattribute",
+        1,
+        2,
+        {"OUTPUT": "Roofs"},
+        INPUT=roofs,
+        FIELD="roof",
+        FEATURES=features,
+    )
+    tracts = flow.input(p.layer("AREAS", "Tracts"), 0, 2.5)
+    flow.step(
+        "Summarise",
+        "summarise",
+        1,
+        3,
+        {"OUTPUT": "Shares"},
+        INPUT=filled,
+        AREAS=tracts,
+        CATEGORY="filled",
+    )
+    return flow
+
+
 WORKFLOWS = (
+    roof_shares,
     hurricane_from_survey,
     hurricane_from_model,
     typhoon_forecast,

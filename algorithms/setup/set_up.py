@@ -22,7 +22,8 @@ class Setup(Algorithm):
     once, and again when an upgrade asks for it. It uses QGIS's proxy settings.
 
     The extras are 'bufr' for ECMWF's ensemble tracks, 'cluster' for Dask, and 'roofs' for
-    classifying roofs in imagery.
+    classifying roofs in imagery. 'roofs' adds PyTorch: about 250 MB, or 3 GB with an NVIDIA GPU or
+    where PyTorch's own server cannot be reached.
     """
 
     title = "Set up the engine"

@@ -31,6 +31,7 @@ def _claims() -> dict[str, list]:
 
 def _harvey() -> dict[str, list]:
     rows = read_rows(DATA / "hurricane/harvey_2017_roof_cover_damage.csv")
+    rows = [row for row in rows if row["Value"] and row["Demand Value"]]
     return {
         "ratio": [float(row["Value"]) / 100 for row in rows],
         "hazard": [row["Demand Value"] for row in rows],

@@ -30,7 +30,7 @@ def _kammuri(ledger: Ledger, rows: list[dict[str, str]]) -> None:
     damage = np.array([reported.get(town["Mun_Code"], 0) for town in towns])
     fields = {name: [town[name] for town in towns] for name in ("lon", "lat", "VUL_Housing_Units")}
     areas, passed = write_table(ledger.folder / "areas.csv", **fields), damage >= 10
-    houses = np.array(fields["VUL_Housing_Units"], float)
+    houses = np.array([count or 0 for count in fields["VUL_Housing_Units"]], float)
     ledger.row(
         "Kammuri as it happened",
         areas=len(towns),

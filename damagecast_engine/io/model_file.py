@@ -29,12 +29,16 @@ from ..models.prior import WithPrior
 from ..models.steps import require
 from ..models.stored_rows import Kernel, Neighbours
 from ..models.trees import Trees
+from ..roofs.model import RoofModel
 
 FORMAT = 1
+
+Loaded = typing.TypeVar("Loaded", Model, RoofModel)
 
 # These names, and their fields' names, are the format: changing one needs a migration.
 _CLASSES: dict[str, type] = {
     "model": Model,
+    "roof_model": RoofModel,
     "input": Input,
     "number": Block,
     "lookup": Lookup,
@@ -62,7 +66,7 @@ _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, IndexError)
 
 
-def save_model(model: Model, path: str | Path) -> None:
+def save_model(model: Model | RoofModel, path: str | Path) -> None:
     """Write a model. The same model always gives the same bytes."""
     model.check()
     members: dict[str, bytes] = {}
@@ -83,11 +87,22 @@ def save_model(model: Model, path: str | Path) -> None:
     _require_size({name: len(content) for name, content in members.items()})
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 3)
+            # A network's weights do not shrink, and trying takes half a minute.
+            dense = isinstance(model, RoofModel)
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_STORED if dense else zipfile.ZIP_DEFLATED, 3)
 
 
 def load_model(path: str | Path) -> Model:
-    """Read a model, refusing a file that is damaged or inconsistent."""
+    """Read a damage model, refusing a file that is damaged or inconsistent."""
+    return _load(path, Model)
+
+
+def load_roof_model(path: str | Path) -> RoofModel:
+    """The same for a roof classifier."""
+    return _load(path, RoofModel)
+
+
+def _load(path: str | Path, kind: type[Loaded]) -> Loaded:
     name = Path(path).name
     try:
         with zipfile.ZipFile(path) as archive:
@@ -99,7 +114,11 @@ def load_model(path: str | Path) -> Model:
                     f"{FORMAT}. Upgrade the plugin."
                 )
             del document["format"]
-            model: Model = _Reader(archive).build(document, Model)
+            if {_CLASSES[document["type"]], kind} == {Model, RoofModel}:
+                raise InputError(
+                    f"'{name}' is a {'roof' if kind is Model else 'damage'} model, and cannot be used here."
+                )
+            model: Loaded = _Reader(archive).build(document, kind)
         model.check()
     except InputError:
         raise

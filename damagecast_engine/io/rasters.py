@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -71,38 +71,46 @@ class Raster:
     @contextmanager
     def grid(self, band: int = 1, reading: Reading | None = None) -> Iterator[Grid]:
         """A band, readable from any thread, in the toolbox's unit."""
-        if not self.crs:
-            raise InputError(f"The raster '{self.name}' has no CRS. Set one in its properties.")
-        files = {threading.get_ident(): self.open()}
-
-        def read(west: int, north: int, east: int, south: int) -> Floats:
-            # GDAL's handles cannot be shared between threads.
-            if threading.get_ident() not in files:
-                files[threading.get_ident()] = self.open()
-            window = ((north, south), (west, east))
-            return self._read(files[threading.get_ident()], band, window, reading or Reading())
-
-        try:
-            file = files[threading.get_ident()]
+        with self.handles() as own:
+            file = own()
             self._require_band(file, band)
+
+            def read(west: int, north: int, east: int, south: int) -> Floats:
+                return self._read(own(), band, ((north, south), (west, east)), reading or Reading())
+
             height, width = file.block_shapes[band - 1]
             crs = CRS.from_user_input(self.crs)
+            yield Grid(read, file.width, file.height, file.transform[:6], crs, (width, height))
+
+    @contextmanager
+    def handles(self) -> Iterator[Callable[[], Any]]:
+        """A function that gives the calling thread its own handle, since GDAL's cannot be shared."""
+        if not self.crs:
+            raise InputError(f"The raster '{self.name}' has no CRS. Set one in its properties.")
+        files: dict[int, Any] = {}
+
+        def own() -> Any:
+            if threading.get_ident() not in files:
+                files[threading.get_ident()] = self.open()
+            return files[threading.get_ident()]
+
+        try:
             with rasterio.Env(GDAL_CACHEMAX=_CACHE_BYTES):
-                yield Grid(read, file.width, file.height, file.transform[:6], crs, (width, height))
+                yield own
+        except RasterioError as error:
+            raise InputError(
+                f"The raster '{self.name}' is damaged: {error.__cause__ or error}"
+            ) from None
         finally:
             for file in files.values():
                 file.close()
 
     def _read(self, file: Any, band: int, window: Any, reading: Reading) -> Floats:
         at = band - 1
-        try:
-            raw = file.read(band, window=window)
-            values = reading.clean(raw, file.scales[at], file.offsets[at])
-            if MaskFlags.per_dataset in file.mask_flag_enums[at]:
-                np.putmask(values, file.read_masks(band, window=window) == 0, np.nan)
-        except RasterioError as error:
-            cause = error.__cause__ or error
-            raise InputError(f"The raster '{self.name}' is damaged: {cause}") from None
+        raw = file.read(band, window=window)
+        values = reading.clean(raw, file.scales[at], file.offsets[at])
+        if MaskFlags.per_dataset in file.mask_flag_enums[at]:
+            np.putmask(values, file.read_masks(band, window=window) == 0, np.nan)
         declared = file.nodatavals[at]
         if declared is not None and not any(self.ignores_declared_nodata[at:band]):
             np.putmask(values, raw == declared, np.nan)
@@ -121,8 +129,9 @@ def write_raster(
     crs: Any,
     units: Sequence[str] = (),
 ) -> None:
-    """Write named bands to a new GeoTIFF, with NaN as nodata."""
-    height, width = next(iter(bands.values())).shape
+    """Write named bands to a new GeoTIFF: bytes as they are, and else floats with NaN as nodata."""
+    first = next(iter(bands.values()))
+    (height, width), kind = first.shape, "uint8" if first.dtype == np.uint8 else "float32"
     with rasterio.open(
         path,
         "w",
@@ -130,8 +139,8 @@ def write_raster(
         width=width,
         height=height,
         count=len(bands),
-        dtype="float32",
-        nodata=np.nan,
+        dtype=kind,
+        nodata=np.nan if kind == "float32" else None,
         crs=CRS.from_user_input(crs).to_wkt(),
         transform=rasterio.Affine(*affine[:6]),
         tiled=True,
@@ -141,7 +150,7 @@ def write_raster(
         bigtiff="if_safer",
     ) as file:
         for band, (name, cells) in enumerate(bands.items(), 1):
-            file.write(cells.astype(np.float32, copy=False), band)
+            file.write(cells.astype(kind, copy=False), band)
             file.set_band_description(band, name)
         for band, unit in enumerate(units, 1):
             file.set_band_unit(band, unit)

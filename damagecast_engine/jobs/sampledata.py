@@ -12,6 +12,7 @@ from ..io.geopackage import batches_of, write_geopackage
 from ..io.rasters import write_raster
 from ..limits import SAMPLE_BUILDINGS, require_at_most
 from ..sample import events
+from ..sample.imagery import photograph, pictured
 from ..sample.town import CRS, STATES, Town
 
 _SURVEY_ROWS = 1500
@@ -28,6 +29,8 @@ The town
   survey.gpkg          some buildings, with their damage: none, minor, major, destroyed
   shakemap.xml         an earthquake
   fragility.csv        earthquake curves for the buildings' field 'walls'
+  imagery.tif          a photograph of the first streets
+  roofs.gpkg           their buildings, half with a roof type in 'label'
 
 The province
   municipalities.gpkg  boundaries, with their houses
@@ -70,6 +73,14 @@ def run(buildings: int, seed: int, output: Path) -> None:
     write_layer(output / "districts.gpkg", *events.districts(town), "Polygon")
     (output / "shakemap.xml").write_text(events.shakemap_xml(town), encoding="utf-8")
     events.FRAGILITY.round(3).to_csv(output / "fragility.csv", index=False)
+    write_raster(output / "imagery.tif", *photograph(town), CRS)
+    shown = pictured(town)
+    labelled = town.buildings.iloc[shown].assign(
+        label=lambda rows: rows["roof_shape"].where(shown % 2 == 0)
+    )
+    write_layer(
+        output / "roofs.gpkg", labelled.drop(columns="roof_shape"), footprints[shown], "Polygon"
+    )
     province = events.municipalities(seed)
     write_layer(output / "municipalities.gpkg", *province, "MultiPolygon", "EPSG:4326")
     write_layer(

@@ -28,13 +28,10 @@ _LINKS = {
 
 
 def train(
-    x: Floats, y: Floats, weights: Floats, odds: Floats, rounds: int, parameters: dict[str, Any]
+    x: Floats, y: Floats, weights: Floats, rounds: int, parameters: dict[str, Any]
 ) -> xgboost.Booster:
-    """Boost on one thread, so that the result does not depend on the machine.
-
-    `odds` says how likely each column is to be offered to a split.
-    """
-    data = xgboost.DMatrix(x, y, weight=weights, feature_weights=odds, nthread=1)
+    """Boost on one thread, so that the result does not depend on the machine."""
+    data = xgboost.DMatrix(x, y, weight=weights, nthread=1)
     return xgboost.train({"nthread": 1, **parameters}, data, rounds)
 
 

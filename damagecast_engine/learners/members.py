@@ -1,7 +1,7 @@
 """The members of the default blend. None predicts less damage for more hazard."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from ..arrays import Floats
 from ..models.outcomes import Ratio
-from ..models.steps import Apply, Chain, Dense, Step
+from ..models.steps import Apply, Blend, Chain, Dense, Select, Step
 from . import boosters
 from .design import Design
 from .estimators import convert_estimator
@@ -41,15 +41,15 @@ class Task:
         """The fewest rows in a leaf. In large surveys, neighbours repeat each other's luck."""
         return self.leaf_factor * max(3, len(self.design.x) / 900)
 
-    def boost(self, rounds: int, hazard_odds: float = 1, **parameters: Any) -> tuple[Step, Floats]:
-        """XGBoost, held to rise with hazard."""
+    def boost(self, rounds: int, start: Step | None = None, **parameters: Any) -> tuple[Step, Floats]:
+        """XGBoost, held to rise with hazard: from the mean, or on what a `start` leaves unexplained."""
         x, y, weights = self.data
+        mean = float(np.clip(np.average(y, weights=weights), 1e-4, 1 - 1e-4))
         rising = tuple(self.design.is_hazard.astype(int).tolist())
-        start = float(np.clip(np.average(y, weights=weights), 1e-4, 1 - 1e-4))
-        fixed = {"monotone_constraints": rising, "seed": self.seed, "base_score": start}
-        odds = np.where(self.design.is_hazard, hazard_odds, 1.0)
-        booster = boosters.train(x, y, weights, odds, rounds, fixed | parameters)
-        return boosters.convert_booster(booster), boosters.gains(booster)
+        fixed = {"monotone_constraints": rising, "seed": self.seed, "base_score": 0 if start else mean}
+        booster = boosters.train(x, y - start(x)[:, 0] if start else y, weights, rounds, fixed | parameters)
+        step = boosters.convert_booster(booster)
+        return Blend([start, step], [1, 1]) if start else step, boosters.gains(booster)
 
     def logistic_loss(self) -> dict[str, Any]:
         """A ratio varies less than a yes or no of the same mean, so each row says more."""
@@ -90,10 +90,17 @@ def deep_boosting(task: Task) -> tuple[Step, Floats]:
 
 
 def forest(task: Task) -> tuple[Step, Floats]:
-    """A random forest, as XGBoost's parallel trees."""
+    """A random forest, as XGBoost's parallel trees, on top of a curve of the hazards alone.
+
+    An early split on hazard would clamp every leaf below it, to keep the tree monotone.
+    """
+    survey, start = task.design.survey, None
+    if survey.hazards:
+        curve, _ = logistic_curves(replace(task, design=Design.of(survey.only(survey.hazards))))
+        start = Chain([Select(np.flatnonzero(task.design.is_hazard)), curve])
     return task.boost(
         1,
-        hazard_odds=4,  # Or one hazard is lost among the many columns of the categories.
+        start,
         num_parallel_tree=30 if task.trial else 80,
         eta=1,
         max_depth=12,
@@ -133,7 +140,7 @@ Member = Callable[[Task], tuple[Step, Floats]]
 
 def members_for(design: Design) -> dict[Member, float]:
     """The members that suit a survey, with the weights that they have before any evidence."""
-    members: dict[Member, float] = {shallow_boosting: 1, forest: 1, logistic_curves: 1}
+    members: dict[Member, float] = {shallow_boosting: 1, forest: 1, logistic_curves: 0.5}
     members[extra_trees] = float(isinstance(design.survey.outcome, Ratio))
     if len(design.x) >= _FEWEST_ROWS_FOR_DEEP:
         members[deep_boosting] = 0

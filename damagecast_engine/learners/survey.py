@@ -50,7 +50,7 @@ class Survey:
         if not features.shape[1]:
             raise InputError("Choose at least one field in FEATURES or HAZARD_FIELDS.")
         kinds = {
-            name: HAZARD if name in hazards else CATEGORY if name in categories else _kind(column)
+            name: HAZARD if name in hazards else CATEGORY if name in categories else kind_of(column)
             for name, column in features.items()
         }
         columns = {name: read_column(features[name], kind) for name, kind in kinds.items()}
@@ -140,7 +140,8 @@ class Survey:
         return replace(self, columns={name: self.columns[name] for name in kinds}, kinds=kinds)
 
 
-def _kind(column: pd.Series) -> str:
+def kind_of(column: pd.Series) -> str:
+    """Whether a feature holds numbers or categories."""
     if holds_numbers(column):
         return NUMBER
     codes, names = labels(column)

@@ -49,14 +49,14 @@ class Town:
         outlines = centres[:, None] + np.stack([turned.real, turned.imag], axis=2)
         # Streets were built at one time, and in one style.
         street = random.random((side // 8 + 1, side // 2 + 1, 2))[column // 8, line // 2]
-        roof = np.where(random.random(count) < 0.7, street[:, 1], random.random(count))
+        roof = np.where(random.random(count) < 0.6, street[:, 1], random.random(count))
         buildings = pd.DataFrame(
             {
                 "year_built": (1955 + 55 * street[:, 0] + random.integers(0, 12, count)).astype(
                     int
                 ),
                 "stories": 1 + (random.random(count) < 0.3),
-                "roof_shape": np.take(ROOFS, np.searchsorted([0.55, 0.9], roof)),
+                "roof_shape": np.take(ROOFS, np.searchsorted([0.5, 0.8], roof)),
                 "walls": np.where(random.random(count) < 0.35, "masonry", "wood"),
                 "floor_m": random.choice([0.3, 0.6, 2.4], count, p=[0.55, 0.3, 0.15]),
             }
