@@ -2,8 +2,10 @@
 PYTHON ?= python3
 ENV := $(CURDIR)/.env
 ENGINE := $(ENV)/engine/bin
-UV := UV_NATIVE_TLS=1 $(ENV)/tools/bin/uv
+export UV_SYSTEM_CERTS := 1
+UV := $(ENV)/tools/bin/uv
 IN_QGIS := $(CURDIR)/tools/in-qgis
+CONDA := $(ENV)/tools/bin/python tools/conda_install.py
 INSTALL := $(UV) pip install --quiet --python $(ENGINE)/python -r pyproject.toml
 READY := $(ENV)/engine/ready $(ENV)/qgis/ready
 
@@ -12,9 +14,10 @@ READY := $(ENV)/engine/ready $(ENV)/qgis/ready
 demo: $(READY)
 	$(IN_QGIS) python -m tools.demo build/demo
 
-test: $(READY) $(ENV)/engine/roofs
+test: $(READY) $(ENV)/engine/roofs $(ENV)/postgis/ready
 	$(IN_QGIS) --engine python -m pytest tests/engine
 	$(IN_QGIS) python -m pytest tests/plugin
+	$(IN_QGIS) python -m pytest -p no:pytest_qgis tests/desktop
 
 # mypy finds a package at the repository's root only by its installed name.
 lint: $(ENV)/engine/ready
@@ -58,6 +61,10 @@ $(ENV)/engine/roofs: $(ENV)/engine/ready
 	touch $@
 
 $(ENV)/qgis/ready: | $(ENV)/tools/bin/uv
-	$(ENV)/tools/bin/python tools/install_qgis.py $(ENV)/qgis 3.44
+	$(CONDA) $(ENV)/qgis qgis=3.44 python=3.12
 	$(UV) pip install --quiet --python $(ENV)/qgis/bin/python pytest-qgis
+	touch $@
+
+$(ENV)/postgis/ready: | $(ENV)/tools/bin/uv
+	$(CONDA) $(ENV)/postgis postgis
 	touch $@

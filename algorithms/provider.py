@@ -6,11 +6,21 @@ import importlib
 import pkgutil
 from pathlib import Path
 
+from processing.core.ProcessingConfig import ProcessingConfig, Setting
 from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
+from ..bridge import settings
 from ..bridge.environment import PLUGIN_FOLDER
+from ..bridge.text import tr
 from .base import GROUPS, Algorithm, icon
+
+_SETTINGS = {
+    settings.PYTHON: ("Python of the engine (blank for the one from 'Set up')", "", Setting.FILE),
+    settings.THREADS: ("Threads (0 for all cores)", 0, Setting.INT),
+    settings.CLUSTER: ("Address of a Dask scheduler", "", Setting.STRING),
+    settings.WHEELS: ("Folder of wheels, to set up without a network", "", Setting.FOLDER),
+}
 
 
 def algorithm_classes() -> list[type[Algorithm]]:
@@ -42,6 +52,19 @@ class Provider(QgsProcessingProvider):
 
     def icon(self) -> QIcon:
         return icon()
+
+    def load(self) -> bool:
+        ProcessingConfig.settingIcons[self.name()] = self.icon()
+        for name, (label, default, kind) in _SETTINGS.items():
+            ProcessingConfig.addSetting(
+                Setting(self.name(), name, tr(label), default, valuetype=kind)
+            )
+        ProcessingConfig.readSettings()
+        return True
+
+    def unload(self) -> None:
+        for name in _SETTINGS.keys() & ProcessingConfig.settings.keys():
+            ProcessingConfig.removeSetting(name)
 
     def supportsNonFileBasedOutput(self) -> bool:
         # Temporary results are then GeoPackages, which the next algorithm reads directly.

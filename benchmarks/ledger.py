@@ -82,9 +82,10 @@ def peer(name: str, *arguments: object) -> dict:
         ROOT / "tools/in-qgis",
         "--engine",
         "python",
-        ROOT / "benchmarks/peers.py",
+        "-m",
+        "benchmarks.peers",
         name,
         *arguments,
     ]
     clean = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "PROJ_", "GDAL_"))}
-    return json.loads(subprocess.check_output(list(map(str, command)), env=clean))
+    return json.loads(subprocess.check_output(list(map(str, command)), env=clean, cwd=ROOT))

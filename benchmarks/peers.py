@@ -4,10 +4,12 @@ import json
 import resource
 import sys
 import time
+from typing import Any
 
 import geopandas
 import numpy as np
 import pandas as pd
+import shapely
 from exactextract import exact_extract
 
 
@@ -38,6 +40,101 @@ def vgg19() -> dict:
         started = time.perf_counter()
         network(chips)
     return {"rate": len(chips) / (time.perf_counter() - started)}
+
+
+def _with_field(frame: geopandas.GeoDataFrame, output: str, values: np.ndarray) -> None:
+    frame.assign(peer=values).to_file(output)
+
+
+def extract(buildings: str, raster: str, output: str, rows: str) -> None:
+    """Area-weighted mean depth, with dry cells as zero."""
+    frame = geopandas.read_file(buildings, rows=int(rows))
+    _with_field(
+        frame,
+        output,
+        exact_extract(raster, frame, "mean(default_value=0)", output="pandas")["mean"],
+    )
+
+
+def density(buildings: str, output: str) -> None:
+    """Neighbours within 100 m, by a KD-tree."""
+    from scipy.spatial import KDTree
+
+    frame = geopandas.read_file(buildings)
+    xy = frame.centroid.get_coordinates().to_numpy()
+    # UTM's metres are 0.9997 of the ground's here.
+    _with_field(
+        frame, output, KDTree(xy).query_ball_point(xy, 99.973, return_length=True, workers=-1) - 1
+    )
+
+
+def shielding(buildings: str, coast: str, rows: str) -> dict:
+    """Footprints crossed on the way to the coast, for every so many buildings."""
+    footprints, line = (
+        geopandas.read_file(path).geometry.to_numpy() for path in (buildings, coast)
+    )
+    tree, sample = (
+        shapely.STRtree(footprints),
+        np.arange(0, len(footprints), len(footprints) // int(rows)),
+    )
+    started = time.perf_counter()
+    ray, hit = tree.query(
+        shapely.shortest_line(shapely.centroid(footprints[sample]), line[0]), "intersects"
+    )
+    counts = np.bincount(ray[sample[ray] != hit], minlength=len(sample))
+    return {
+        "seconds": (time.perf_counter() - started) * len(footprints) / len(sample),
+        "rows": sample.tolist(),
+        "counts": counts.tolist(),
+    }
+
+
+def forest(survey: str, buildings: str, features: str, output: str) -> dict:
+    """The hurricane paper's forest. Its fitting is not timed."""
+    from sklearn.ensemble import RandomForestClassifier
+
+    def matrix(frame: pd.DataFrame) -> pd.DataFrame:
+        frame = frame[features.split(";")]
+        return frame.apply(lambda c: c if c.dtype.kind in "if" else c.astype("category").cat.codes)
+
+    seen = geopandas.read_file(survey, layer=0)
+    ranks = seen["damage"].map(["none", "minor", "major", "destroyed"].index)
+    model = RandomForestClassifier(
+        100, max_features=2, min_samples_split=7, random_state=0, n_jobs=-1
+    ).fit(matrix(seen), ranks)
+    started = time.perf_counter()
+    frame = geopandas.read_file(buildings, layer=0)
+    chances = model.predict_proba(matrix(frame))
+    frame[["rank", "p1", "p2", "p3"]] = np.column_stack([chances.argmax(axis=1), chances[:, 1:]])
+    _with_field(frame, output, chances[:, 0])
+    return {"seconds": time.perf_counter() - started}
+
+
+def boosters(survey: str, buildings: str, features: str, output: str) -> dict:
+    """`auto`, with each of its XGBoost models run by XGBoost. Its fitting is not timed."""
+    from damagecast_engine import library
+    from damagecast_engine.learners import boosters
+
+    class InXgboost:
+        def __init__(self, booster: Any) -> None:
+            self.booster = booster
+
+        def __call__(self, x: np.ndarray) -> np.ndarray:
+            return self.booster.inplace_predict(x)[:, None]
+
+    boosters.convert_booster, names = InXgboost, features.split(";")
+    model = library.train(
+        geopandas.read_file(survey, layer=0),
+        "damage",
+        names[:2],
+        names[2:],
+        "none,minor,major,destroyed",
+    )
+    started = time.perf_counter()
+    frame = geopandas.read_file(buildings, layer=0)
+    predicted = library.predict(model, frame)
+    _with_field(frame.join(predicted), output, predicted["pred_p0"])
+    return {"seconds": time.perf_counter() - started}
 
 
 if __name__ == "__main__":

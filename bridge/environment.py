@@ -73,7 +73,9 @@ def process_options(extra: dict[str, str] | None = None) -> dict[str, Any]:
     """Options for `Popen` that give a child no console window and nothing of QGIS's own."""
     variables = {name: value for name, value in os.environ.items() if not _OF_QGIS.fullmatch(name)}
     variables.setdefault("NUMBA_CACHE_DIR", str(home() / "compiled"))
-    variables[settings.THREADS] = settings.setting(settings.THREADS)
+    variables.update(
+        {name: settings.setting(name) for name in (settings.THREADS, settings.CLUSTER)}
+    )
     # The engine spreads its own work over the cores.
     variables["OPENBLAS_NUM_THREADS"] = "1"
     options: dict[str, Any] = {"env": {**variables, **(extra or {})}, "encoding": "utf-8"}

@@ -27,6 +27,7 @@ def install(extras: list[str], feedback: QgsProcessingFeedback) -> Path:
         feedback.pushInfo(tr("Checking {}, which is yours to install into.").format(python))
     else:
         _make_environment(folder, extras, feedback)
+    feedback.setProgress(60)
     feedback.setProgressText(tr("Compiling the engine for this computer"))
     with tempfile.TemporaryDirectory() as scratch:
         engine.run("setup", {}, Path(scratch), feedback, python)
@@ -42,6 +43,7 @@ def _make_environment(folder: Path, extras: list[str], feedback: QgsProcessingFe
     source = ["--no-index", "--find-links", wheels] if wheels else []
     uv = _uv(source, feedback)
     python = environment.python_in(folder)
+    feedback.setProgress(10)
     if not (environment.ready_marker().exists() and python.exists()):
         feedback.setProgressText(tr("Making the environment"))
         shutil.rmtree(folder, ignore_errors=True)
@@ -51,6 +53,7 @@ def _make_environment(folder: Path, extras: list[str], feedback: QgsProcessingFe
             [">=3.10", "--python-preference", "system"] if linux else ["3.12", "--managed-python"]
         )
         _run([uv, "venv", "--no-project", "--python", *base, str(folder)], feedback)
+    feedback.setProgress(20)
     feedback.setProgressText(tr("Downloading the engine's libraries (about 300 MB)"))
     command = [uv, "pip", "install", "--python", str(python), "--only-binary", ":all:", *source]
     command += ["--compile-bytecode", "-r", str(environment.REQUIREMENTS)]
@@ -105,7 +108,9 @@ def _run(
 ) -> bool:
     environment.home().mkdir(parents=True, exist_ok=True)
     variables = {
+        # The system's certificates, by the old name and the new.
         "UV_NATIVE_TLS": "1",
+        "UV_SYSTEM_CERTS": "1",
         "UV_PYTHON_INSTALL_DIR": str(environment.home() / "python"),
         **_proxy(),
         **(variables or {}),
@@ -114,6 +119,8 @@ def _run(
     child = Child(command, stderr=subprocess.STDOUT, cwd=environment.home(), **options)
     said = []
     for line in child.lines(feedback):
+        # uv does not say how much is left, so each package that arrives moves the bar a little.
+        feedback.setProgress(min(feedback.progress() + 2 * ("Downloaded" in line), 60))
         feedback.pushConsoleInfo(line.rstrip())
         said.append(line.strip())
     child.kill()

@@ -67,7 +67,7 @@ class Job:
             layer = read.parameterAsVectorLayer(definition, plain, context)
             source = read.parameterAsSource(definition, parameters, context)
             self.sources[name] = VectorInput(_loaded(layer, name), _loaded(source, name), value)
-            self.read.append(self.sources[name].parts)
+            self.read.append({**self.sources[name].parts, "source": layer.source()})
         elif name == "IMAGERY":
             layer = _loaded(read.parameterAsRasterLayer(definition, parameters, context), name)
             self.imagery = ImageryInput(layer, context)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,6 +33,7 @@ from .compatibility import save_style_in_database
 from .inputs import chunks
 from .text import tr
 
+_LEAST_FREE_BYTES = 65_536
 _NOT_A_FILE = re.compile(r"[a-z][a-z0-9]+:", re.IGNORECASE)
 # Left beside a replaced file, these would describe its old rows.
 _STALE = {".shp": (".qix", ".sbn", ".sbx", ".qpj", ".prj"), ".csv": (".csvt", ".prj")}
@@ -69,6 +71,11 @@ class VectorDestination:
     def check(self, inputs: list[dict[str, Any]]) -> None:
         """Refuse a destination that is one of the inputs, or that cannot be written."""
         if self.path is None:
+            own = _database_table(self.address.partition("://")[2])
+            if own[-1] and any(
+                _database_table(parts["source"]) == own for parts in inputs if "source" in parts
+            ):
+                raise _is_an_input(own[-1])
             return
         if not QgsVectorFileWriter.driverForExtension(self.suffix):
             raise files.cannot_write(self.path, tr("QGIS has no format with that ending."))
@@ -77,11 +84,7 @@ class VectorDestination:
             if Path(parts.get("path", "")).is_file() and self.path.samefile(parts["path"]):
                 table = parts.get("layerName") or self.table
                 if self.suffix != ".gpkg" or table.casefold() == self.table.casefold():
-                    message = tr(
-                        "The output '{}' is also an input. Choose another output; "
-                        "'writeback' then copies the new fields into your own layer."
-                    )
-                    raise QgsProcessingException(message.format(self.path))
+                    raise _is_an_input(self.path)
 
     @property
     def _is_new_geopackage(self) -> bool:
@@ -96,6 +99,7 @@ class VectorDestination:
             "path": str(staged),
             "table": table,
             "indexed": self._is_new_geopackage,
+            "for_spreadsheet": self.suffix in (".csv", ".ods"),
         }
 
     def deliver(
@@ -175,6 +179,9 @@ class VectorDestination:
         with files.staging(path) as staged:
             _write(result, staged, options, feedback)
             with _opened(staged) as written:
+                # Some of GDAL's writers do not notice a full disk.
+                if shutil.disk_usage(staged.parent).free < _LEAST_FREE_BYTES:
+                    raise files.cannot_write(path, tr("the disk is full."))
                 # A shapefile cuts names short.
                 wanted = [result.fields()[index].name() for index in options.attributes]
                 details["stored_names"] = dict(zip(wanted[::-1], written.fields().names()[::-1]))
@@ -206,6 +213,19 @@ class VectorDestination:
         if in_memory:
             styles.apply(in_memory, details)
         return str(address)
+
+
+def _is_an_input(output: object) -> QgsProcessingException:
+    message = tr(
+        "The output '{}' is also an input. Choose another output; "
+        "'writeback' then copies the new fields into your own layer."
+    )
+    return QgsProcessingException(message.format(output))
+
+
+def _database_table(address: str) -> tuple[str, ...]:
+    uri = QgsDataSourceUri(address)
+    return uri.service(), uri.host(), uri.database(), uri.schema() or "public", uri.table()
 
 
 def _kept_fields(result: QgsVectorLayer, details: dict[str, Any]) -> list[int]:

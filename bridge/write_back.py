@@ -83,8 +83,15 @@ def match_rows(
 
 
 def fitted_to(layer: QgsVectorLayer, field: QgsField) -> QgsField:
-    """A copy of a field, with the width that a shapefile needs to keep its values whole."""
-    field = QgsField(field)
+    """A field of the layer's own type for such values, wide enough to keep them whole."""
+    native = [each for each in layer.dataProvider().nativeTypes() if each.mType == field.type()]
+    native.sort(
+        key=lambda each: (each.mMinLen > 0, each.mTypeName not in ("double precision", "text"))
+    )
+    field = QgsField(field.name(), field.type(), native[0].mTypeName if native else "")
+    if layer.providerType() == "postgres":
+        # QGIS fails the commit if the new column differs from this in any way.
+        field.setLength(-1)
     if layer.storageType() == "ESRI Shapefile" and is_decimal(field):
         field.setLength(20)
         field.setPrecision(10)

@@ -8,6 +8,7 @@ import queue
 import sys
 import threading
 import traceback
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -65,7 +66,12 @@ def run_job(request: dict[str, Any], feedback: Feedback) -> dict[str, Any]:
     }
     if "feedback" in inspect.signature(run).parameters:
         arguments["feedback"] = feedback
-    values = run(**arguments) or {}
+    with ExitStack() as stack:
+        if address := os.environ.get("DAMAGECAST_CLUSTER"):
+            from .cluster import on_cluster
+
+            stack.enter_context(on_cluster(address))
+        values = run(**arguments) or {}
     shown = {name: each.details for name, each in arguments.items() if hasattr(each, "details")}
     return {"values": values, "details": shown}
 

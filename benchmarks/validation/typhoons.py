@@ -57,7 +57,13 @@ def _kammuri(ledger: Ledger, rows: list[dict[str, str]]) -> None:
 def _through_grid(ledger: Ledger) -> None:
     table, towns = typhoons(), DATA / "typhoon/PH_municipality.shp"
     rows = toolbox("preparesurvey", INPUT=table["INPUT"])["OUTPUT"]
-    join = {"FIELD": "Mun_Code", "FIELD_2": "Mun_Code", "METHOD": 0, "DISCARD_NONMATCHING": True}
+    join = {
+        "FIELD": "Mun_Code",
+        "FIELD_2": "Mun_Code",
+        "METHOD": 0,
+        "DISCARD_NONMATCHING": True,
+        "OUTPUT": "memory:",
+    }
     towns = toolbox("preparesurvey", INPUT=towns, KEEP="Mun_Code")["OUTPUT"]
     events = toolbox("native:joinattributestable", INPUT=towns, INPUT_2=rows, **join)["OUTPUT"]
     events = toolbox("preparesurvey", INPUT=events)["OUTPUT"]

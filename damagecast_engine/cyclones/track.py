@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..errors import InputError
 from ..limits import TRACK_DAYS, require_at_most
 from ..units import KNOT, UNITS
-from .fixes import RADII, THRESHOLDS_KT
+from .fixes import NUMBERS, RADII, THRESHOLDS_KT
 
 STEP_S = 1800.0
 # A missing radius of maximum wind, in nautical miles, by central pressure (CLIMADA 6.1).
@@ -33,13 +33,15 @@ class Track:
     @classmethod
     def of(cls, fixes: pd.DataFrame, outer_pressure: float | None = None) -> "Track":
         """Interpolate one member's fixes, and estimate what they lack."""
-        fixes = fixes.sort_values("time")
-        given, storm = fixes["time"].to_numpy(), fixes["storm"].iloc[0]
+        table = fixes[NUMBERS].to_numpy()
+        table, storm = table[np.argsort(table[:, NUMBERS.index("time")])], fixes["storm"].iloc[0]
+        column = dict(zip(NUMBERS, table.T, strict=True))
+        given = column["time"]
         if (np.diff(given) == 0).any():
             raise InputError(f"The track of '{storm}' has two fixes at one time.")
         require_at_most(TRACK_DAYS, np.ptp(given) / 86_400, "days in one track")
         times = np.arange(given[0], given[-1] + 1, STEP_S)
-        lon, lat, wind = (fixes[name].to_numpy() for name in ("lon", "lat", "vmax_ms"))
+        lon, lat, wind = column["lon"], column["lat"], column["vmax_ms"]
 
         def along(values: Floats) -> Floats:
             known = ~np.isnan(values)
@@ -53,11 +55,11 @@ class Track:
         # CLIMADA's regression. It takes one longitude, so that crossing 180 makes no jump.
         unwrapped = np.unwrap(lon, period=360)
         estimate = 1026.3401 - 0.05504 * lat - 0.03536 * unwrapped - 0.7357 * wind / KNOT
-        pressure = fixes["p_hpa"].to_numpy()
+        pressure = column["p_hpa"]
         pressure = along(np.where(np.isnan(pressure), estimate, pressure))
         if np.isnan(pressure).all():
             raise InputError(f"The track of '{storm}' has neither a pressure nor a wind speed.")
-        outer = along(fixes["p_outer"].to_numpy())
+        outer = along(column["p_outer"])
         usual = _usual_outer_pressure(lon[len(lon) // 2], lat[len(lat) // 2])
         outer = (
             np.full(len(times), outer_pressure)
@@ -66,7 +68,7 @@ class Track:
         )
         pressure = np.minimum(pressure, outer)
 
-        rmax = fixes["rmax_m"].to_numpy()
+        rmax = column["rmax_m"]
         usual_rmax = np.interp(pressure, _RMAX_PRESSURES, _RMAX_NMI) * UNITS["nmi"][1]
         rated = given[rmax > 0]
         within = (times >= rated.min(initial=np.inf)) & (times <= rated.max(initial=-np.inf))
@@ -75,20 +77,22 @@ class Track:
         position = make_interp_spline(
             given, np.column_stack([unwrapped, lat]), min(3, len(given) - 1)
         )(times)
-        radii = np.column_stack([between_known(column) for column in _radii(fixes).T])
+        radii = np.column_stack(
+            [between_known(each) for each in _radii(table[:, -len(RADII) :], wind).T]
+        )
         return cls(
             times, position[:, 0], position[:, 1].clip(-89, 89), pressure, outer, rmax, radii
         )
 
 
-def _radii(fixes: pd.DataFrame) -> Floats:
+def _radii(given: Floats, wind: Floats) -> Floats:
     """Zero for winds that the storm does not have, and NaN for those that it has but does not map."""
-    radii = fixes[RADII].to_numpy().reshape(len(fixes), len(THRESHOLDS_KT), -1)
+    radii = given.reshape(len(given), len(THRESHOLDS_KT), -1)
     if not (radii > 0).any():
-        return np.full((len(fixes), len(RADII)), np.nan)
-    weaker = fixes[["vmax_ms"]].to_numpy() < np.array(THRESHOLDS_KT) * KNOT - 1e-6
+        return given * np.nan
+    weaker = wind[:, None] < np.array(THRESHOLDS_KT) * KNOT - 1e-6
     mapped = weaker | (radii > 0).any(axis=2)
-    return np.where(mapped[:, :, None], np.nan_to_num(radii), np.nan).reshape(len(fixes), -1)
+    return np.where(mapped[:, :, None], np.nan_to_num(radii), np.nan).reshape(given.shape)
 
 
 def _usual_outer_pressure(lon: float, lat: float) -> float:

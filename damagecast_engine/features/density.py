@@ -20,8 +20,11 @@ def count_neighbours(buildings: Shapes, footprints: Shapes, radius: float) -> Fl
     rows = others[tree.indices] if footprints is buildings else spatial_order(buildings.places)
     places = buildings.places[rows]
     counts[rows] = tree.query_ball_point(places, reach, return_length=True, workers=thread_count())
+    if footprints is buildings:
+        return counts - 1
     own = own_footprints(buildings, footprints)[rows]
     known = own >= 0
-    counted = np.linalg.norm(footprints.places[own[known]] - places[known], axis=1) <= reach
-    counts[rows[known]] -= counted
+    counts[rows[known]] -= (
+        np.linalg.norm(footprints.places[own[known]] - places[known], axis=1) <= reach
+    )
     return counts

@@ -109,7 +109,8 @@ class Imputer:
 
         # Of two values, one model says all.
         return [
-            [against_rest(f == v) for v in range(int(f.max() == 1), f.max() + 1)] for f in self.factors
+            [against_rest(f == v) for v in range(int(f.max() == 1), f.max() + 1)]
+            for f in self.factors
         ]
 
     def chances(

@@ -29,7 +29,7 @@ def measures(shapes: Shapes) -> Floats:
     """Each row's area in m², its perimeter or length in m, and its corners."""
 
     def measure(part: slice) -> Floats:
-        some = shapes.take(np.arange(part.start, part.stop))
+        some = shapes.part(part)
         return _measures(
             earth.geocentric(some.xy, some.crs), some.path_starts, some.kinds, some.row_starts
         )

@@ -2,13 +2,15 @@
 
 Footprints are split into districts small enough for the processor's cache. Each district is
 projected from the Earth's centre onto its own plane, where the shortest way between two places is
-a straight line, and the rays are walked through a uniform grid on that plane.
+a straight line. Neighbours' rays cross much the same footprints, so they travel in bundles, and
+each footprint is tested against a whole bundle in one vector loop.
 """
 
 import threading
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..arrays import Floats, Integers
 from ..compiled import inlined, kernel
@@ -17,11 +19,14 @@ from ..geometry import earth
 from ..geometry.locate import own_footprints
 from ..geometry.nearest import spatial_order
 from ..geometry.shapes import Shapes
-from ..threads import thread_map
+from ..threads import slices, thread_map
 
-_DISTRICT_SIZE = 4096
+_DISTRICT_SIZE = 2048
 _DISTRICT_WIDTH_M = 200_000.0
-_BUNDLE = 256
+_BUNDLE = 32
+_BLOCK = 16
+# Where each part of a bundle's lines starts in their one array.
+_DX, _DY, _OFFSET, _START, _END = range(0, 5 * _BUNDLE, _BUNDLE)
 # A chord of 1,000 km, the ray of a building far inland, sags 20 km: length squared times this.
 _SAG = 1 / (8 * earth.POLAR_RADIUS)
 
@@ -34,21 +39,28 @@ def count_shielding(
     counts = np.full(len(buildings), np.nan)
     if not len(rows):
         return counts
-    rays = np.hstack([buildings.places[rows], targets[rows]])
+    rays = np.empty((len(rows), 6))
+    rays[:, :3] = buildings.places[rows]
+    rays[:, 3:] = targets[rows]
     own = own_footprints(buildings, footprints)[rows]
-    bundle_low, bundle_high = _bundle_boxes(rays)
+    bundle_low, bundle_high = np.concatenate(
+        [_bundle_boxes(rays[part]) for part in slices(len(rays))], axis=2
+    )
     total = np.zeros(len(rows), np.int64)
 
     def cross(members: Integers) -> None:
+        members = members[KDTree(footprints.places[members], _BLOCK).indices]
         district = footprints.take(members)
         vertices = earth.geocentric(district.xy, district.crs)
         low, high = vertices.min(axis=0), vertices.max(axis=0)
-        bundles = np.flatnonzero(((bundle_low <= high) & (bundle_high >= low)).all(axis=1))
+        bundles = np.flatnonzero(
+            ((bundle_low <= high[:, None]) & (bundle_high >= low[:, None])).all(axis=0)
+        )
         frame = earth.tangent_frame(low + high)
         local = vertices @ frame.T
         xy = local[:, :2] * (earth.MEAN_RADIUS / local[:, 2:])
-        edges, starts = _edge_table(xy, district.path_starts, district.row_starts)
-        hits = _crossings(rays, own, bundles, frame, edges, starts, members)
+        outlines = (xy, district.path_starts, district.row_starts)
+        hits = _crossings(rays, own, bundles, frame, *outlines, members)
         with adding:
             _add(total, bundles, hits)
 
@@ -72,14 +84,14 @@ def _districts(footprints: Shapes) -> Iterator[Integers]:
             pending += np.split(rows[order], [len(rows) // 2])
 
 
-def _bundle_boxes(rays: Floats) -> tuple[Floats, Floats]:
+def _bundle_boxes(rays: Floats) -> Floats:
     """Boxes in space that hold each run of rays, as they lie on the ground."""
     origins, ends = rays[:, :3], rays[:, 3:]
     starts = np.arange(0, len(rays), _BUNDLE)
     sag = 1 + 2 * _SAG * np.maximum.reduceat(((ends - origins) ** 2).sum(axis=1), starts)[:, None]
     low = np.minimum.reduceat(np.minimum(origins, ends), starts)
     high = np.maximum.reduceat(np.maximum(origins, ends), starts)
-    return low - sag, high + sag
+    return np.array([(low - sag).T, (high + sag).T])
 
 
 @kernel
@@ -90,42 +102,20 @@ def _add(total: Integers, bundles: Integers, hits: Integers) -> None:
 
 
 @kernel
-def _edge_table(xy: Floats, path_starts: Integers, row_starts: Integers) -> tuple[Floats, Integers]:
-    """Both ends of every edge, and each footprint's first edge."""
-    edges = np.empty((len(xy), 4))
-    starts = np.zeros(len(row_starts), np.int64)
-    count = 0
-    for row in range(len(row_starts) - 1):
-        for path in range(row_starts[row], row_starts[row + 1]):
-            first, end = path_starts[path], path_starts[path + 1]
-            for a in range(first, end):
-                b = a + 1 if a + 1 < end else first
-                if a == first or xy[a, 0] != xy[b, 0] or xy[a, 1] != xy[b, 1]:
-                    edges[count, 0], edges[count, 1] = xy[a, 0], xy[a, 1]
-                    edges[count, 2], edges[count, 3] = xy[b, 0], xy[b, 1]
-                    count += 1
-        starts[row + 1] = count
-    return edges[:count], starts
-
-
-@kernel
-def _fill_grid(boxes: Floats, cell: float, columns: int, lines: int) -> tuple[Integers, Integers]:
-    """Each cell's start in the list of the footprints whose box overlaps it, and that list."""
-    starts = np.zeros(columns * lines + 2, np.int32)
-    entries = np.empty(0, np.int32)
-    for filling in range(2):
-        for item in range(len(boxes)):
-            for line in range(int(boxes[item, 1] / cell), int(boxes[item, 3] / cell) + 1):
-                for column in range(int(boxes[item, 0] / cell), int(boxes[item, 2] / cell) + 1):
-                    slot = line * columns + column + 2 - filling
-                    if filling:
-                        entries[starts[slot]] = item
-                    starts[slot] += 1
-        if not filling:
-            for slot in range(1, len(starts)):
-                starts[slot] += starts[slot - 1]
-            entries = np.empty(starts[-1], np.int32)
-    return starts, entries
+def _circles(xy: Floats, starts: Integers) -> Floats:
+    """A circle around each run of vertices: its centre and its radius."""
+    circles = np.empty((len(starts) - 1, 3))
+    for run in range(len(circles)):
+        x, y = xy[starts[run] : starts[run + 1], 0], xy[starts[run] : starts[run + 1], 1]
+        centre_x, centre_y, squared = (x.min() + x.max()) / 2, (y.min() + y.max()) / 2, 0.0
+        for vertex in range(len(x)):
+            squared = max(squared, (x[vertex] - centre_x) ** 2 + (y[vertex] - centre_y) ** 2)
+        circles[run, 0], circles[run, 1], circles[run, 2] = (
+            centre_x,
+            centre_y,
+            np.sqrt(squared) + 1e-6,
+        )
+    return circles
 
 
 @inlined
@@ -138,22 +128,53 @@ def _project(rays: Floats, ray: int, at: int, frame: Floats) -> tuple[float, flo
 
 
 @inlined
-def _touches(edges: Floats, first: int, end: int, x: float, y: float, dx: float, dy: float) -> bool:
-    """Whether the segment from (x, y) along (dx, dy) meets an outline or lies inside it."""
-    squared = dx * dx + dy * dy
+def _aim(rays: Floats, first: int, frame: Floats, lines: Floats) -> None:
+    """Fill `lines` with a bundle on the plane: each ray's direction, offset, start and end."""
+    for lane in range(_BUNDLE):
+        x, y, up = _project(rays, min(first + lane, len(rays) - 1), 0, frame)
+        end_x, end_y, end_up = _project(rays, min(first + lane, len(rays) - 1), 3, frame)
+        length = np.sqrt((end_x - x) ** 2 + (end_y - y) ** 2)
+        dx, dy = ((end_x - x) / length, (end_y - y) / length) if length else (1.0, 0.0)
+        lines[_DX + lane], lines[_DY + lane] = dx, dy
+        lines[_OFFSET + lane] = dx * y - dy * x if up > 0 and end_up > 0 else np.inf
+        lines[_START + lane], lines[_END + lane] = dx * x + dy * y, dx * x + dy * y + length
+
+
+@inlined
+def _nears(lines: Floats, circles: Floats, at: int) -> bool:
+    """Whether any ray of the bundle enters a circle's square."""
+    x, y, radius, found = circles[at, 0], circles[at, 1], circles[at, 2], 0
+    for lane in range(_BUNDLE):
+        side = lines[_DX + lane] * y - lines[_DY + lane] * x - lines[_OFFSET + lane]
+        along = lines[_DX + lane] * x + lines[_DY + lane] * y
+        found += (
+            (abs(side) <= radius)
+            & (along + radius >= lines[_START + lane])
+            & (along - radius <= lines[_END + lane])
+        )
+    return found > 0
+
+
+@kernel
+def _touches(xy: Floats, path_starts: Integers, lines: Floats, lane: int) -> bool:
+    """Whether one ray meets the outlines, or lies inside them."""
+    dx, dy, offset = lines[_DX + lane], lines[_DY + lane], lines[_OFFSET + lane]
     inside = False
-    for edge in range(first, end):
-        ax, ay = edges[edge, 0] - x, edges[edge, 1] - y
-        bx, by = edges[edge, 2] - x, edges[edge, 3] - y
-        side_a, side_b = dx * ay - dy * ax, dx * by - dy * bx
-        if (side_a > 0) != (side_b > 0):
-            along = (side_a * (bx * dx + by * dy) - side_b * (ax * dx + ay * dy)) / (
-                side_a - side_b
+    for path in range(len(path_starts) - 1):
+        a = path_starts[path + 1] - 1
+        for b in range(path_starts[path], path_starts[path + 1]):
+            side_a, side_b = (
+                dx * xy[a, 1] - dy * xy[a, 0] - offset,
+                dx * xy[b, 1] - dy * xy[b, 0] - offset,
             )
-            if along < 0:
-                inside = not inside
-            elif along <= squared:
-                return True
+            if (side_a > 0) != (side_b > 0):
+                along_a, along_b = dx * xy[a, 0] + dy * xy[a, 1], dx * xy[b, 0] + dy * xy[b, 1]
+                along = along_a + (along_b - along_a) * side_a / (side_a - side_b)
+                if along < lines[_START + lane]:
+                    inside = not inside
+                elif along <= lines[_END + lane]:
+                    return True
+            a = b
     return inside
 
 
@@ -163,44 +184,65 @@ def _crossings(
     own: Integers,
     bundles: Integers,
     frame: Floats,
-    edges: Floats,
-    starts: Integers,
+    xy: Floats,
+    path_starts: Integers,
+    row_starts: Integers,
     members: Integers,
 ) -> Integers:
-    count = len(members)
-    west, south = edges[:, 0].min(), edges[:, 1].min()
-    width, height = edges[:, 0].max() - west, edges[:, 1].max() - south
-    boxes = np.empty((count, 4))
-    for item in range(count):
-        outline = edges[starts[item] : starts[item + 1]]
-        boxes[item, 0], boxes[item, 2] = outline[:, 0].min() - west, outline[:, 0].max() - west
-        boxes[item, 1], boxes[item, 3] = outline[:, 1].min() - south, outline[:, 1].max() - south
-    cell = max(1.5 * np.sqrt(width * height / count), max(width, height) / count, 1e-3)
-    columns, lines = int(width / cell) + 1, int(height / cell) + 1
-    cell_starts, entries = _fill_grid(boxes, cell, columns, lines)
-    last_ray = np.full(count, -1)
+    starts = path_starts[row_starts]
+    circles, whole = _circles(xy, starts), _circles(xy, np.array([0, len(xy)]))
+    blocks = _circles(xy, np.append(starts[:-1:_BLOCK], len(xy)))
     hits = np.zeros((len(bundles), _BUNDLE), np.int32)
+    lines, low, high = np.empty(5 * _BUNDLE), np.empty(_BUNDLE), np.empty(_BUNDLE)
+    counts, owners, unsure = (
+        np.empty(_BUNDLE, np.int64),
+        np.empty(_BUNDLE, np.int64),
+        np.empty(_BUNDLE, np.int64),
+    )
     for i, bundle in enumerate(bundles):
-        for ray in range(bundle * _BUNDLE, min((bundle + 1) * _BUNDLE, len(rays))):
-            x, y, up = _project(rays, ray, 0, frame)
-            end_x, end_y, end_up = _project(rays, ray, 3, frame)
-            if up <= 0 or end_up <= 0:
-                continue
-            dx, dy = end_x - x, end_y - y
-            slope = dx / dy
-            low, high = max(min(y, end_y) - south, 0.0), min(max(y, end_y) - south, height)
-            found = 0
-            for line in range(int(low / cell), int(high / cell) + 1 if low <= high else 0):
-                left = x + (max(line * cell, low) + south - y) * slope if dy else x
-                right = x + (min((line + 1) * cell, high) + south - y) * slope if dy else end_x
-                left, right = max(min(left, right) - west, 0.0), min(max(left, right) - west, width)
-                if left > right:
+        _aim(rays, bundle * _BUNDLE, frame, lines)
+        for lane in range(_BUNDLE):
+            counts[lane], owners[lane] = 0, own[min(bundle * _BUNDLE + lane, len(own) - 1)]
+        for block in range(len(blocks) if _nears(lines, whole, 0) else 0):
+            last = min((block + 1) * _BLOCK, len(members)) if _nears(lines, blocks, block) else 0
+            for item in range(block * _BLOCK, last):
+                if not _nears(lines, circles, item):
                     continue
-                first = cell_starts[line * columns + int(left / cell)]
-                for entry in range(first, cell_starts[line * columns + int(right / cell) + 1]):
-                    item = entries[entry]
-                    if last_ray[item] != ray and members[item] != own[ray]:
-                        last_ray[item] = ray
-                        found += _touches(edges, starts[item], starts[item + 1], x, y, dx, dy)
-            hits[i, ray - bundle * _BUNDLE] = found
+                for lane in range(_BUNDLE):
+                    low[lane], high[lane] = np.inf, -np.inf
+                for vertex in range(starts[item], starts[item + 1]):
+                    x, y = xy[vertex, 0], xy[vertex, 1]
+                    for lane in range(_BUNDLE):
+                        side = lines[_DX + lane] * y - lines[_DY + lane] * x - lines[_OFFSET + lane]
+                        low[lane] = side if side < low[lane] else low[lane]
+                        high[lane] = side if side > high[lane] else high[lane]
+                # A ray that passes right by one ring touches it if it has vertices on both sides.
+                x, y, radius, member = (
+                    circles[item, 0],
+                    circles[item, 1],
+                    circles[item, 2],
+                    members[item],
+                )
+                one_ring, doubts = row_starts[item + 1] - row_starts[item] == 1, 0
+                for lane in range(_BUNDLE):
+                    along = lines[_DX + lane] * x + lines[_DY + lane] * y
+                    splits = (low[lane] <= 0) & (high[lane] > 0) & (owners[lane] != member)
+                    passes = (
+                        one_ring
+                        & (along - radius > lines[_START + lane])
+                        & (along + radius < lines[_END + lane])
+                    )
+                    counts[lane] += splits & passes
+                    unsure[lane] = splits & (not passes)
+                    doubts += unsure[lane]
+                for lane in range(_BUNDLE if doubts else 0):
+                    if unsure[lane]:
+                        counts[lane] += _touches(
+                            xy,
+                            path_starts[row_starts[item] : row_starts[item + 1] + 1],
+                            lines,
+                            lane,
+                        )
+        for lane in range(_BUNDLE):
+            hits[i, lane] = counts[lane]
     return hits

@@ -21,14 +21,15 @@ def nearest_on_outline(places: Floats, outline: Shapes) -> tuple[Floats, Floats]
     starts, ends = starts[order], ends[order]
     boxes = _box_tree(starts, ends)
     visit = spatial_order(places)
-    nearest = np.full_like(places, np.nan)
+    nearest, distances = np.full_like(places, np.nan), np.full(len(places), np.nan)
 
     def search(part: slice) -> None:
         rows = visit[part]
         nearest[rows] = earth.on_surface(_nearest(places[rows], starts, ends, boxes))
+        distances[rows] = earth.arc(np.linalg.norm(nearest[rows] - places[rows], axis=1))
 
     thread_map(search, slices(len(visit), 16_384))
-    return earth.arc(np.linalg.norm(nearest - places, axis=1)), nearest
+    return distances, nearest
 
 
 def spatial_order(places: Floats) -> Integers:
@@ -36,7 +37,7 @@ def spatial_order(places: Floats) -> Integers:
     rows = np.flatnonzero(np.isfinite(places[:, 0]))
     if not len(rows):
         return rows
-    return rows[KDTree(places[rows], 64, compact_nodes=False, balanced_tree=False).indices]
+    return rows[KDTree(places[rows], 16, compact_nodes=False, balanced_tree=False).indices]
 
 
 def _short_edges(outline: Shapes) -> tuple[Floats, Floats]:

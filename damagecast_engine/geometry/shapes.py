@@ -49,10 +49,42 @@ class Shapes:
         starts, kinds = np.arange(0, len(xy) + 1, 4), np.full(known.sum(), SHELL, np.int8)
         return cls(np.ascontiguousarray(xy), starts, kinds, np.r_[0, np.cumsum(known)], crs)
 
+    @classmethod
+    def joined(cls, parts: list["Shapes"], crs: CRS) -> "Shapes":
+        """All the parts' rows. The list is emptied on the way, so that memory does not double."""
+        xy, vertices, paths = np.empty((sum(len(part.xy) for part in parts), 2)), 0, 0
+        path_starts, kinds, row_starts = (
+            [np.zeros(1, np.int64)],
+            [np.zeros(0, np.int8)],
+            [np.zeros(1, np.int64)],
+        )
+        while parts:
+            part = parts.pop(0)
+            xy[vertices : vertices + len(part.xy)] = part.xy
+            path_starts.append(part.path_starts[1:] + vertices)
+            row_starts.append(part.row_starts[1:] + paths)
+            kinds.append(part.kinds.copy())
+            vertices, paths = vertices + len(part.xy), paths + len(part.kinds)
+        return cls(
+            xy, np.concatenate(path_starts), np.concatenate(kinds), np.concatenate(row_starts), crs
+        )
+
+    def part(self, rows: slice) -> "Shapes":
+        """A run of rows, sharing these vertices."""
+        if rows.stop - rows.start == len(self):
+            return self
+        row_starts = self.row_starts[rows.start : rows.stop + 1]
+        path_starts = self.path_starts[row_starts[0] : row_starts[-1] + 1]
+        xy, kinds = (
+            self.xy[path_starts[0] : path_starts[-1]],
+            self.kinds[row_starts[0] : row_starts[-1]],
+        )
+        return Shapes(xy, path_starts - path_starts[0], kinds, row_starts - row_starts[0], self.crs)
+
     def __len__(self) -> int:
         return len(self.row_starts) - 1
 
-    @property
+    @cached_property
     def present(self) -> Mask:
         """The rows that have a geometry."""
         return np.diff(self.row_starts) > 0
@@ -62,7 +94,7 @@ class Shapes:
         """The row of each path."""
         return np.repeat(np.arange(len(self)), np.diff(self.row_starts))
 
-    @property
+    @cached_property
     def is_area(self) -> Mask:
         """The rows that hold a polygon."""
         return np.bincount(self.path_rows[self.kinds == SHELL], minlength=len(self)) > 0

@@ -7,7 +7,9 @@ import numpy as np
 from pyproj import CRS
 
 from ..arrays import Floats
+from ..compiled import kernel
 from ..geometry import earth
+from ..threads import slices, thread_map
 
 
 @dataclass(frozen=True)
@@ -40,18 +42,13 @@ class Grid:
 
     def to_cells(self, xy: Floats, crs: CRS) -> Floats:
         """Fractional columns and lines of coordinates in any CRS."""
-        xy = earth.transform(xy, crs, self.crs)
-        a, b, c, d, e, f = self.affine[:6]
-        x, y = xy[:, 0] - c, xy[:, 1] - f
-        if self.crs.is_geographic:
-            x -= 360 * np.rint((x - (a * self.width + b * self.height) / 2) / 360)
-        cells = np.empty_like(xy)
-        if b or d:
-            cells[:, 0] = (e * x - b * y) / (a * e - b * d)
-            cells[:, 1] = (a * y - d * x) / (a * e - b * d)
-        else:
-            np.divide(x, a, out=cells[:, 0])
-            np.divide(y, e, out=cells[:, 1])
+        xy = np.ascontiguousarray(earth.transform(xy, crs, self.crs), float)
+        a, b, c = self.affine[:3]
+        middle = c + (a * self.width + b * self.height) / 2 if self.crs.is_geographic else np.nan
+        cells, affine = np.empty_like(xy), np.array(self.affine[:6], float)
+        thread_map(
+            lambda part: _invert(xy[part], affine, middle, cells[part]), slices(len(xy), 1 << 19)
+        )
         return cells
 
     def cell_size(self, line: Floats | float | None = None) -> Floats:
@@ -66,3 +63,16 @@ class Grid:
             )
             sizes.append(np.linalg.norm(a - b, axis=1))
         return np.array(sizes)
+
+
+@kernel
+def _invert(xy: Floats, affine: Floats, middle: float, cells: Floats) -> None:
+    """With a `middle` longitude, each x is first brought within half a turn of it."""
+    a, b, c, d, e, f = affine
+    for i in range(len(xy)):
+        x, y = xy[i, 0] - c, xy[i, 1] - f
+        if not np.isnan(middle):
+            x -= 360 * np.rint((xy[i, 0] - middle) / 360)
+        # Plain division keeps a point on a cell's edge exactly there.
+        cells[i, 0] = (e * x - b * y) / (a * e - b * d) if b or d else x / a
+        cells[i, 1] = (a * y - d * x) / (a * e - b * d) if b or d else y / e

@@ -11,9 +11,7 @@ INSIDE, KNOWN, POSITIVE, SUM, SQUARES, LEAST, MOST = range(7)
 
 def empty_tally(rows: int) -> Floats:
     """A tally of nothing."""
-    tally = np.zeros((rows, 7))
-    tally[:, LEAST], tally[:, MOST] = np.inf, -np.inf
-    return tally
+    return np.tile([0, 0, 0, 0, 0, np.inf, -np.inf], (rows, 1))
 
 
 def tally_of(rows: Integers, values: Floats, weights: Floats, count: int) -> Floats:

@@ -6,16 +6,18 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Integers
-from ..feedback import SILENT, Feedback
+from ..compiled import kernel
+from ..feedback import SILENT, Feedback, Stage
 from ..geometry.shapes import Shapes
 from ..limits import SHARE_CLASSES, require_at_most
-from ..threads import thread_map
+from ..threads import slices, thread_map
 from .coverage import tally_cells
 from .grid import Grid
 from .quantities import Joined, Reading
 from .tally import INSIDE, empty_tally, merge, statistic_of
 
 TILE_CELLS = 1 << 20
+ROWS_AT_ONCE = 1 << 20
 # How far from a gap, in cells, water is looked for.
 _LONGEST_HOLE = 256
 # A point stands for a building that reaches this far, where cells are fine enough to cut it out.
@@ -37,8 +39,15 @@ def join_raster(
     """
     reading = reading or Reading()
     fill = reading.quantity.is_water and reading.nodata == "auto"
-    tally = tally_raster(shapes, grid, statistic == "centroid", fill, feedback)
-    return statistic_of(tally, statistic, reading, shapes.present)
+    parts, found = slices(len(shapes), ROWS_AT_ONCE), []
+    for done, part in enumerate(map(shapes.part, parts)):
+        stage = Stage(feedback, done / len(parts), (done + 1) / len(parts))
+        tally = tally_raster(part, grid, statistic == "centroid", fill, stage)
+        found.append(statistic_of(tally, statistic, reading, part.present))
+    return Joined(
+        np.concatenate([each.values for each in found]),
+        np.concatenate([each.status for each in found]),
+    )
 
 
 def class_shares(shapes: Shapes, grid: Grid) -> dict[float, Floats]:
@@ -121,18 +130,26 @@ def tally_raster(
     for rows, part in thread_map(tally_tile, tiles_under(boxes, grid), feedback):
         merge(tally, rows, part)
     # A polygon of no area covers nothing, but it still stands somewhere.
-    on_grid = (boxes[:, 2:] > 0).all(axis=1) & (boxes[:, :2] < limit).all(axis=1)
-    flat = np.flatnonzero(is_area & on_grid & (tally[:, INSIDE] == 0))
+    flat = np.flatnonzero(is_area & (tally[:, INSIDE] == 0))
+    flat = flat[(boxes[flat, 2:] > 0).all(axis=1) & (boxes[flat, :2] < limit).all(axis=1)]
     if len(flat) and not at_centroid and not least_share:
         tally[flat] = tally_raster(shapes.take(flat), grid, True, fill)
     return tally
 
 
+@kernel
 def _whole_cells(bounds: Floats) -> Integers:
     """The first and one past the last column and line that each box touches; NaN touches none."""
-    bounds = np.clip(np.nan_to_num(bounds, nan=-1e9), -1e9, 1e9)
-    low = np.floor(bounds[:, :2])
-    return np.hstack([low, np.maximum(np.ceil(bounds[:, 2:]), low + 1)]).astype(np.int64)
+    boxes = np.empty(bounds.shape, np.int64)
+    for row in range(len(bounds)):
+        for axis in range(2):
+            low, high = bounds[row, axis], bounds[row, axis + 2]
+            low, high = (low, high) if abs(low) + abs(high) < 1e9 else (-1e9, -1e9)
+            boxes[row, axis], boxes[row, axis + 2] = (
+                np.floor(low),
+                max(np.ceil(high), np.floor(low) + 1),
+            )
+    return boxes
 
 
 def tiles_under(boxes: Integers, grid: Grid) -> list[tuple[Integers, Integers]]:

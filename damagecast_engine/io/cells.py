@@ -5,6 +5,7 @@ import pyarrow.compute as pc
 
 from ..columns import BLANKS
 
+_FORMULA = r"(?:[=+@\t\r]|-.|of:=)"
 _EXPONENT = r"([eE][-+]?\d+)?"
 _CODE = r"^0\d|^\d{19,}$"  # Postcodes and long ids would not survive as numbers.
 
@@ -46,7 +47,10 @@ def typed_columns(
         ambiguous = has_comma and not certain and not comma
         listed = mark == "," and delimiter == "," and "." in certain
         if not fitting or ambiguous or listed:
-            result[name] = pc.if_else(pc.equal(column, ""), None, column)
+            marked = pc.any(pc.starts_with(column, "'")).as_py()
+            result[name] = pc.if_else(
+                pc.equal(column, ""), None, as_typed(column) if marked else column
+            )
         else:
             result[name] = _parse(values[name], mark)
     return result
@@ -57,3 +61,19 @@ def _parse(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
     if _all_match(digits, r"^-?\d{1,18}$"):
         return digits.cast(pa.int64())
     return pc.replace_substring(digits, mark, ".").cast(pa.float64())
+
+
+def as_text(cells: pa.Array) -> pa.Array:
+    """Text with an apostrophe before anything that a spreadsheet would run as a formula."""
+    if not pa.types.is_string(cells.type):
+        return cells
+    risky = pc.and_not(
+        pc.match_substring_regex(cells, f"^'*{_FORMULA}"),
+        pc.match_substring_regex(cells, _number(".")),
+    )
+    return pc.if_else(risky, pc.binary_join_element_wise("'", cells, ""), cells)
+
+
+def as_typed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The inverse of `as_text`."""
+    return pc.replace_substring_regex(cells, f"^'('*{_FORMULA})", r"\1")

@@ -4,17 +4,37 @@ import sqlite3
 import struct
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyogrio
+from pyogrio.errors import DataLayerError, DataSourceError
 
+from ..errors import InputError
 from ..names import unused_name
 
 METADATA_KEY = "DAMAGECAST"
 _SINGLE_TYPES = {"MultiPoint": 1, "MultiLineString": 2, "MultiPolygon": 3}
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "'crs' was not provided")
+        # The file is new and temporary, so it needs no journal.
+        pyogrio.set_gdal_config_options(
+            {"OGR_SQLITE_PRAGMA": "page_size=16384,journal_mode=OFF,synchronous=OFF"}
+        )
+        try:
+            yield
+        except (DataLayerError, DataSourceError) as error:
+            raise InputError(
+                f"The result could not be written; is the temporary disk full? {error}"
+            ) from None
+        finally:
+            pyogrio.set_gdal_config_options({"OGR_SQLITE_PRAGMA": None})
 
 
 def write_geopackage(
@@ -46,8 +66,7 @@ def write_geopackage(
                 columns[-1] = _as_multiple(columns[-1], geometry_type)
             yield pa.record_batch(columns, schema)
 
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "'crs' was not provided")
+    with _writing():
         pyogrio.write_arrow(
             pa.RecordBatchReader.from_batches(schema, conforming()),
             path,

@@ -1,6 +1,7 @@
 """Reading vector layers."""
 
 import json
+import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyogrio
 import pyogrio.raw
 from pyogrio.errors import DataLayerError, DataSourceError
@@ -25,6 +27,8 @@ from ..names import find_name, match_name
 from .geopackage import METADATA_KEY, batches_of, write_geopackage
 from .table_geometry import geometry_of
 from .tables import read_table
+
+_EMPTY_POINT = struct.pack("<BI2d", 1, 1, np.nan, np.nan)
 
 
 @dataclass(frozen=True)
@@ -156,21 +160,29 @@ class Layer:
             )
         if not self.crs:
             raise InputError(f"The layer '{self.name}' has no CRS. Set one in its properties.")
-        _, table = pyogrio.read_arrow(self.path, self.table, columns=[], return_fids=True)
-        *arrays, failed = wkb.decode(table.column(1))
+        crs = CRS.from_user_input(self.crs)
+        options = {"columns": [], "return_fids": True, "use_pyarrow": True}
+        with pyogrio.open_arrow(self.path, self.table, **options) as (_, batches):
+            return Shapes.joined(
+                [self._decoded(batch.column(0), batch.column(1), crs) for batch in batches], crs
+            )
+
+    def _decoded(self, fids: pa.Array, encoded: pa.Array, crs: CRS) -> Shapes:
+        xy, path_starts, kinds, row_starts, failed = wkb.decode(encoded)
         if failed.any():
             # GDAL's row-by-row reader turns curves and big-endian WKB into plain geometry.
-            fids = table.column(0).to_numpy()[failed]
-            linear = pyogrio.raw.read(self.path, self.table, columns=[], fids=fids, force_2d=True)
-            encoded = table.column(1).to_numpy().copy()
-            encoded[failed] = linear[2]
-            *arrays, failed = wkb.decode(pa.array(encoded, pa.large_binary()))
+            plain, wanted = encoded.to_numpy(zero_copy_only=False), fids.to_numpy()[failed]
+            plain[failed] = pyogrio.raw.read(
+                self.path, self.table, columns=[], fids=wanted, force_2d=True
+            )[2]
+            xy, path_starts, kinds, row_starts, failed = wkb.decode(
+                pa.array(plain, pa.large_binary())
+            )
         if failed.any():
             raise InputError(
-                f"Row {np.argmax(failed) + 1} of '{self.name}' is not a point, line or polygon."
+                f"Feature {fids[int(failed.argmax())]} of '{self.name}' is no point, line or polygon."
             )
-        xy, path_starts, kinds, row_starts = arrays
-        return Shapes(xy, path_starts, kinds, row_starts, CRS.from_user_input(self.crs))
+        return Shapes(xy, path_starts, kinds, row_starts, crs)
 
     @contextmanager
     def batches(
@@ -189,10 +201,19 @@ class Layer:
             datetime_as_string=True,
         ) as (_, reader):
             schema = pa.schema(_plain(field) for field in reader.schema)
-            yield pa.RecordBatchReader.from_batches(
-                schema,
-                (pa.record_batch([_codes(c) for c in batch.columns], schema) for batch in reader),
-            )
+
+            def as_seen(batch: pa.RecordBatch) -> pa.RecordBatch:
+                columns = [_codes(column) for column in batch.columns]
+                if self.hidden_key and geometry and self.has_geometry:
+                    # QGIS's writer stores a missing geometry as an empty one.
+                    empty = pc.or_(
+                        pc.less_equal(pc.binary_length(columns[-1]), 9),
+                        pc.equal(columns[-1], _EMPTY_POINT),
+                    )
+                    columns[-1] = pc.if_else(empty, None, columns[-1])
+                return pa.record_batch(columns, schema)
+
+            yield pa.RecordBatchReader.from_batches(schema, map(as_seen, reader))
 
 
 def _plain(field: pa.Field) -> pa.Field:

@@ -10,7 +10,7 @@ import types
 import typing
 import zipfile
 import zlib
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,15 @@ from ..roofs.model import RoofModel
 FORMAT = 1
 
 Loaded = typing.TypeVar("Loaded", Model, RoofModel)
+
+
+@dataclass
+class _Validation:
+    held_out: str
+    unseen: str
+    scores: dict[str, float]
+    baseline: dict[str, float]
+
 
 # These names, and their fields' names, are the format: changing one needs a migration.
 _CLASSES: dict[str, type] = {
@@ -62,6 +71,18 @@ _CLASSES: dict[str, type] = {
     "kernel": Kernel,
     "neighbours": Neighbours,
 }
+# The types of what a card may say. Any other entry is kept, and never read.
+_CARD: dict[str, Any] = {
+    **dict.fromkeys(
+        ["name", "description", "method", "learner", "source", "target", "prior", "made"], str
+    ),
+    **dict.fromkeys(["caution", "limits", "credit"], str),
+    "rows": int,
+    "curves": list[str],
+    "settings": dict[str, Any],
+    "leaks": dict[str, str],
+    "validation": list[_Validation],
+}
 _NAMES = {kind: name for name, kind in _CLASSES.items()}
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, IndexError)
 
@@ -89,7 +110,12 @@ def save_model(model: Model | RoofModel, path: str | Path) -> None:
         for name, content in members.items():
             # A network's weights do not shrink, and trying takes half a minute.
             dense = isinstance(model, RoofModel)
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_STORED if dense else zipfile.ZIP_DEFLATED, 3)
+            archive.writestr(
+                zipfile.ZipInfo(name),
+                content,
+                zipfile.ZIP_STORED if dense else zipfile.ZIP_DEFLATED,
+                3,
+            )
 
 
 def load_model(path: str | Path) -> Model:
@@ -118,7 +144,10 @@ def _load(path: str | Path, kind: type[Loaded]) -> Loaded:
                 raise InputError(
                     f"'{name}' is a {'roof' if kind is Model else 'damage'} model, and cannot be used here."
                 )
-            model: Loaded = _Reader(archive).build(document, kind)
+            reader = _Reader(archive)
+            model: Loaded = reader.build(document, kind)
+        for key in model.card.keys() & _CARD.keys():
+            reader.build(model.card[key], _CARD[key])
         model.check()
     except InputError:
         raise
@@ -161,8 +190,9 @@ class _Reader:
         return self.part(value, (kind,)) if is_dataclass(kind) else self.array(value)
 
     def part(self, value: Any, allowed: tuple[Any, ...]) -> Any:
-        kind = _CLASSES[value["type"]]
-        require(issubclass(kind, allowed), f"a misplaced {value['type']}")
+        require(isinstance(value, dict), "a part that is none")
+        kind = _Validation if allowed == (_Validation,) else _CLASSES[value["type"]]
+        require(issubclass(kind, allowed), f"a misplaced {kind.__name__}")
         hints = typing.get_type_hints(kind)
         return kind(**{k: self.build(v, hints[k]) for k, v in value.items() if k != "type"})
 

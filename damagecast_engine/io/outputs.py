@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from ..arrays import Floats, Integers
 from ..dates import iso
+from .cells import as_text
 from .geopackage import batches_of, copy_geometry_type, write_geopackage
 from .layers import Layer
 from .styles import Style
@@ -60,6 +61,7 @@ class LayerOutput:
     path: Path
     table: str = "result"
     indexed: bool = True
+    for_spreadsheet: bool = False
     details: dict[str, Any] = field(default_factory=dict)
     metadata: dict[str, Any] = field(default_factory=dict)
 
@@ -136,6 +138,12 @@ class LayerOutput:
         fields: Sequence[Field],
         style: Style | None,
     ) -> None:
+        if self.for_spreadsheet:
+            names = as_text(pa.array(schema.names)).to_pylist()
+            schema = pa.schema(
+                each.with_name(name) for each, name in zip(schema, names, strict=True)
+            )
+            batches = (pa.record_batch([*map(as_text, batch.columns)], schema) for batch in batches)
         recorded = json.dumps(self.metadata) if self.metadata else ""
         id_column = write_geopackage(
             self.path, self.table, schema, batches, geometry_type, crs, key, self.indexed, recorded

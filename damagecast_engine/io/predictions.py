@@ -1,12 +1,16 @@
 """The fields that hold a prediction, and their style."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Integers
 from ..impact.stored import StoredPrediction
+from ..models.forest_range import tree_range
+from ..models.inputs import Column
+from ..models.model import Model
+from ..models.notes import Notes
 from ..models.outcomes import Outcome, Ratio, States, probabilities
 from ..names import prefixed
 from . import styles
@@ -61,6 +65,27 @@ def ratio_fields(
             ("5% of the trees", "95% of the trees"), tree_range.T * ratio.scale, strict=True
         )
     return [Field.real(name, *column) for name, column in zip(names, columns, strict=False)]
+
+
+def prediction_fields(
+    prefix: str,
+    model: Model,
+    columns: Mapping[str, Column],
+    predicted: Floats,
+    notes: Notes,
+    level: float = 0.9,
+) -> list[Field]:
+    """All the fields of a model's prediction."""
+    outcome, note = model.outcome, note_field(prefix, notes.codes, notes.texts)
+    if isinstance(outcome, States):
+        return [*state_fields(prefix, outcome, predicted, outcome.ranks(predicted)), note]
+    values, bands, blank = predicted[:, 0], outcome.bands, np.full(len(predicted), np.nan)
+    interval = bands.interval(values, level) if bands else (blank, blank)
+    chance = bands.chance(values, outcome.threshold) if bands else blank
+    return [
+        *ratio_fields(prefix, outcome, values, interval, level, chance, tree_range(model, columns)),
+        note,
+    ]
 
 
 def note_field(prefix: str, codes: Integers, texts: Sequence[str | None]) -> Field:

@@ -13,7 +13,6 @@ from ..io.layers import Layer
 from ..io.model_file import load_model
 from ..io.outputs import Field, LayerOutput
 from ..models.explain import main_reasons
-from ..models.forest_range import tree_range
 from ..models.matching import match_fields, read_inputs
 from ..models.outcomes import States, probabilities, threshold_share
 from ..names import prefixed
@@ -36,30 +35,30 @@ def run(
     layer.require_free(predictions.main_names(prefix), "PREFIX")
     matched = match_fields(loaded, layer.fields, mapping)
     columns = read_inputs(loaded, layer.frame(matched.values()), matched, check_units, feedback)
-    predicted = loaded.predict(columns, Stage(feedback, 0, 0.1 if reasons else 0.7))
+    predicted = loaded.predict_tiles(columns, Stage(feedback, 0, 0.1 if reasons else 0.7))
     known = np.isfinite(predicted[:, 0])
 
-    outcome, results = loaded.outcome, {}
+    outcome = loaded.outcome
     if isinstance(outcome, States):
-        fields = predictions.state_fields(prefix, outcome, predicted, outcome.ranks(predicted))
-        totals = probabilities(predicted[known]).sum(axis=0).tolist()
-        results["EXPECTED"] = dict(zip(outcome.names, totals, strict=True))
-        counts = ", ".join(f"{name} {total:,.0f}" for name, total in results["EXPECTED"].items())
-        feedback.info(f"Expected rows in each state: {counts}.")
+        expected = dict(
+            zip(outcome.names, probabilities(predicted[known]).sum(axis=0), strict=True)
+        )
     else:
         outcome = replace(
             outcome, threshold=threshold_share(threshold, outcome.scale, outcome.threshold)
         )
-        values, bands, blank = predicted[:, 0], outcome.bands, np.full(len(predicted), np.nan)
-        interval = bands.interval(values, level) if bands else (blank, blank)
-        chance = bands.chance(values, outcome.threshold) if bands else blank
-        ends = tree_range(loaded, columns)
-        fields = predictions.ratio_fields(prefix, outcome, values, interval, level, chance, ends)
-
+        rows = np.bincount(np.searchsorted([0, 0.1, 0.5], predicted[known, 0]), minlength=4)
+        expected = dict(zip(("none", "to 10%", "10 to 50%", "over 50%"), rows, strict=True))
+    feedback.info(
+        "Expected rows: " + ", ".join(f"{name} {rows:,.0f}" for name, rows in expected.items())
+    )
     notes = loaded.notes(columns, predicted)
     for remark, count in notes.counts.items():
         feedback.warn(f"{count:,} of {len(predicted):,} rows: {remark}.")
-    fields.append(predictions.note_field(prefix, notes.codes, notes.texts))
+
+    fields = predictions.prediction_fields(
+        prefix, replace(loaded, outcome=outcome), columns, predicted, notes, level
+    )
     if reasons:
         codes, texts = main_reasons(loaded, columns, predicted, Stage(feedback, 0.1, 0.9))
         for rank, name in enumerate(prefixed(prefix, "why1", "why2", "why3")):
@@ -69,7 +68,8 @@ def run(
         layer, prefix, StoredPrediction.by(loaded, outcome, predicted)
     )
     output.append(layer, fields, predictions.prediction_style(prefix, outcome, predicted))
-    return results | {
+    return {
+        "EXPECTED": expected,
         "PREDICTED": known.sum(),
         "NOT_PREDICTED": (~known).sum(),
         "NOTED": np.count_nonzero(notes.codes[known]),

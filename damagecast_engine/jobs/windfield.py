@@ -10,7 +10,7 @@ from ..io.layers import Layer
 from ..io.rasters import RasterOutput
 from ..io.tracks import read_track_layer
 from ..limits import GRID_CELLS, require_at_most
-from ..tasks import spread
+from ..threads import thread_map
 from ..units import unit_in_name
 
 
@@ -41,7 +41,7 @@ def run(
         west + (np.arange(width) + 0.5) * cell_size, north - (np.arange(height) + 0.5) * cell_size
     )
     sites = Sites.at(np.column_stack([lon.ravel(), lat.ravel()]))
-    cells = spread(
+    cells = thread_map(
         lambda each: (
             exposure(each, sites, gust_factor)[measure].astype(np.float32).reshape(height, width)
         ),

@@ -41,13 +41,21 @@ class Task:
         """The fewest rows in a leaf. In large surveys, neighbours repeat each other's luck."""
         return self.leaf_factor * max(3, len(self.design.x) / 900)
 
-    def boost(self, rounds: int, start: Step | None = None, **parameters: Any) -> tuple[Step, Floats]:
+    def boost(
+        self, rounds: int, start: Step | None = None, **parameters: Any
+    ) -> tuple[Step, Floats]:
         """XGBoost, held to rise with hazard: from the mean, or on what a `start` leaves unexplained."""
         x, y, weights = self.data
         mean = float(np.clip(np.average(y, weights=weights), 1e-4, 1 - 1e-4))
         rising = tuple(self.design.is_hazard.astype(int).tolist())
-        fixed = {"monotone_constraints": rising, "seed": self.seed, "base_score": 0 if start else mean}
-        booster = boosters.train(x, y - start(x)[:, 0] if start else y, weights, rounds, fixed | parameters)
+        fixed = {
+            "monotone_constraints": rising,
+            "seed": self.seed,
+            "base_score": 0 if start else mean,
+        }
+        booster = boosters.train(
+            x, y - start(x)[:, 0] if start else y, weights, rounds, fixed | parameters
+        )
         step = boosters.convert_booster(booster)
         return Blend([start, step], [1, 1]) if start else step, boosters.gains(booster)
 

@@ -76,6 +76,7 @@ def _numbered_states(column: pd.Series, names: list[str]) -> States:
 
 def _parse_states(text: str, known: list[str]) -> States:
     names, members = [], []
+    require_at_most(STATES, text.count(",") + 1, "damage states")
     for entry in filter(str.strip, text.split(",")):
         name, equals, values = entry.partition("=")
         if canonical(entry) in known or not equals:

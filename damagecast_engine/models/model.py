@@ -10,6 +10,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..feedback import SILENT, Feedback
 from ..limits import FEATURES, MODEL_COLUMNS
+from ..tasks import spread
 from ..threads import slices, thread_map
 from .encoding import Block, matrix_reader
 from .inputs import CATEGORY, HAZARD, NUMBER, Column, Input, Labels, is_blank, read_column
@@ -18,6 +19,7 @@ from .outcomes import Outcome
 from .steps import Step, require
 
 _ROWS_AT_ONCE = 4096
+_ROWS_A_TILE = 32 * _ROWS_AT_ONCE
 # Below this share of blanks in training, a model has not learned what a blank means.
 _RARE_BLANKS = 0.02
 
@@ -81,6 +83,7 @@ class Model:
         columns = sum(block.width for block in self.blocks)
         require(columns <= MODEL_COLUMNS, "too many columns")
         require(self.predictor.width(columns) == self.outcome.width, "the wrong number of outputs")
+        require(0 < (self.event_error or 1) < 10, "an impossible event error")
         if self.fade:
             hazards = [kinds.get(name) == HAZARD for name in self.fade.typical]
             require(hazards and all(hazards), "an unknown hazard")
@@ -105,6 +108,12 @@ class Model:
         if self.fade:
             result *= self.fade.factor(columns)[:, None]
         return result
+
+    def predict_tiles(self, columns: Mapping[str, Column], feedback: Feedback = SILENT) -> Floats:
+        """Like `predict`, in tiles that can go to a cluster."""
+        parts = slices(len(next(iter(columns.values()))), _ROWS_A_TILE)
+        tiles = [{name: column[part] for name, column in columns.items()} for part in parts]
+        return np.vstack(spread(self.predict, tiles, feedback))
 
     def notes(
         self, columns: Mapping[str, Column], predicted: Floats, ignored: Sequence[str] = ()

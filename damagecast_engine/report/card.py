@@ -37,7 +37,7 @@ def opening(model: Model) -> Html:
         return join(leaks, box("verdict", "This model has not been tested here. Use 'evaluate'."))
     first, *others = card["validation"]
     headline, *lines = verdict(
-        model.outcome, first["scores"], first["baseline"], _UNSEEN[first["unseen"]]
+        model.outcome, first["scores"], first["baseline"], _UNSEEN.get(first["unseen"], _UNSEEN[""])
     )
     lines.append(f"That was measured by holding out {first['held_out']}.")
     for other in others:
@@ -134,7 +134,10 @@ def summary(model: Model) -> dict[str, Any]:
     judgement = "It has not been tested here."
     if tested:
         judgement = verdict(
-            outcome, tested["scores"], tested["baseline"], _UNSEEN[tested["unseen"]]
+            outcome,
+            tested["scores"],
+            tested["baseline"],
+            _UNSEEN.get(tested["unseen"], _UNSEEN[""]),
         )[0]
     return {
         "NAME": card.get("name", "Damage model"),
@@ -143,6 +146,7 @@ def summary(model: Model) -> dict[str, Any]:
         "VERDICT": judgement,
         "LIMITS": card.get("limits", ""),
         "STATES": outcome.names if isinstance(outcome, States) else [],
+        "CURVES": card.get("curves", []),
         "SKILL": tested.get("scores", {}).get("skill"),
         "INPUTS": [
             {

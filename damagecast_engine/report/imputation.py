@@ -17,7 +17,9 @@ def write_imputation_report(
         f"The neighbours' vote within {results['RADIUS']:g} m": results["VOTE"],
         "The commonest class": results["COMMONEST"],
     }
-    headline = f"Of {results['FILLED']:,} filled blanks, expect {results['ACCURACY']:.0%} to be right."
+    headline = (
+        f"Of {results['FILLED']:,} filled blanks, expect {results['ACCURACY']:.0%} to be right."
+    )
     write_page(
         path,
         f"Filling the blanks in {field}",

@@ -47,7 +47,7 @@ def write_roof_report(
             tag(
                 "strong",
                 f"{np.trace(matrix) / matrix.sum():.0%} of held-out roofs got their label "
- f"(macro F1 {macro_f1(matrix):.3f}).",
+                f"(macro F1 {macro_f1(matrix):.3f}).",
             ),
             f"That was measured by holding out {held_out}. Expect less in other imagery or another town.",
         ),

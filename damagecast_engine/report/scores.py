@@ -1,5 +1,6 @@
 """The parts of a report that say how good some predictions are."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -47,7 +48,8 @@ _MOST_GROUPS = 60
 
 def verdict(outcome: Outcome, scores: Scores, baseline: Scores, subject: str) -> list[str]:
     """What the scores mean, in plain words."""
-    skill = scores.get("skill", np.nan)
+    scores, baseline = (defaultdict(lambda: np.nan, each) for each in (scores, baseline))
+    skill = scores["skill"]
     grade = next((words for limit, words in _GRADES if skill < limit), "not testable on these rows")
     lines = [f"{subject} {grade} (skill {number(skill)}, where 0 is the average and 1 is perfect)."]
     if isinstance(outcome, States):

@@ -73,7 +73,9 @@ def cut_chip(imagery: Imagery, corners: Floats, find_axis: bool, size: int) -> t
     spare = 1 + find_axis * 0.21 * sides.max()
     low = np.maximum(np.floor(corners.min(axis=0) - spare), 0).astype(int)
     high = np.minimum(np.ceil(corners.max(axis=0) + spare), limit).astype(int)
-    picture = imagery.picture(low[0], low[1], high[0], high[1], max(1, int(sides.max() / (2 * size))))
+    picture = imagery.picture(
+        low[0], low[1], high[0], high[1], max(1, int(sides.max() / (2 * size)))
+    )
     chip = np.asarray(
         _turned(picture, (corners - low) * picture.size / (high - low), find_axis, size)
     )

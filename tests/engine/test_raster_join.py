@@ -55,6 +55,7 @@ def test_sums_equal_shapelys_for_any_tiles_and_rotation(seed, tile, angle):
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(zonal, "TILE_CELLS", tile)
+        patch.setattr(zonal, "ROWS_AT_ONCE", tile)
         found = join_raster(shapes(*footprints), raster, "sum").values
     assert np.nan_to_num(found) == pytest.approx(expected, abs=1e-5)
 

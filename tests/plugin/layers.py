@@ -107,7 +107,7 @@ def refused(message):
     return pytest.raises(QgsProcessingException, match=message)
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=60):
     """Let Qt work until something holds. The limit only ends a hang."""
     deadline = time.monotonic() + seconds
     while not condition():

@@ -1,4 +1,4 @@
-"""Install QGIS from conda-forge: install_qgis.py FOLDER VERSION."""
+"""Make an environment from conda-forge: conda_install.py FOLDER PACKAGE..."""
 
 import asyncio
 import os
@@ -14,8 +14,7 @@ async def with_rattler(folder: str, packages: list[str]) -> None:
     await install(records, folder, show_progress=False)
 
 
-def main(folder: str, version: str) -> None:
-    packages = [f"qgis={version}", "python=3.12"]
+def main(folder: str, packages: list[str]) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     if shutil.which("micromamba"):
         options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
@@ -28,4 +27,4 @@ def main(folder: str, version: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1], sys.argv[2:])

@@ -1,0 +1,81 @@
+"""The engine without QGIS: from a DataFrame or GeoDataFrame to predictions."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from .arrays import Floats
+from .geometry.shapes import Shapes
+from .hazard.quantities import QUANTITIES, Reading
+from .hazard.zonal import join_raster
+from .io.model_file import load_model, save_model
+from .io.predictions import prediction_fields
+from .io.rasters import Raster
+from .learners.recipe import Recipe
+from .learners.splits import Scheme
+from .learners.survey import Survey
+from .learners.target import read_target
+from .models.matching import match_fields, read_inputs
+from .models.model import Model
+from .validation.study import study
+
+__all__ = ["hazard_at", "load_model", "predict", "save_model", "train"]
+
+
+def _shapes(frame: Any) -> Shapes:
+    return Shapes.from_shapely(frame.geometry, frame.crs)
+
+
+def hazard_at(
+    buildings: Any,
+    raster: str | Path,
+    quantity: str = "other",
+    unit: str | None = None,
+    statistic: str = "mean",
+) -> Floats:
+    """A raster's statistic under each of a GeoDataFrame's rows, as `joinhazardraster` gives it."""
+    with Raster(str(raster)).open() as file:
+        source = Raster(str(raster), Path(raster).name, file.crs and file.crs.to_wkt())
+    kind = QUANTITIES[quantity]
+    reading = Reading(kind, kind.scale(unit or (source.unit(1) if kind.base_units else None))[0])
+    with source.grid(1, reading) as grid:
+        return join_raster(_shapes(buildings), grid, statistic, reading).values
+
+
+def train(
+    survey: pd.DataFrame,
+    target: str,
+    hazards: Sequence[str] = (),
+    features: Sequence[str] = (),
+    states: str | None = None,
+    group: str | None = None,
+    learner: str = "auto",
+) -> Model:
+    """A validated model, as `trainmodel` makes it. Its scores are in `model.card`."""
+    y, outcome = read_target(survey[target], states=states)
+    places = _shapes(survey).places if getattr(survey, "crs", None) else None
+    groups = survey[group] if group else None
+    rows = Survey.build(
+        pd.DataFrame(survey[[*hazards, *features]]),
+        y,
+        outcome,
+        hazards,
+        groups=groups,
+        places=places,
+    )
+    return study(rows, Recipe(learner), Scheme(), explain=False).model
+
+
+def predict(
+    model: Model, buildings: pd.DataFrame, mapping: Mapping[str, str] | None = None
+) -> pd.DataFrame:
+    """The fields that `predictdamage` adds, with the buildings' index."""
+    matched = match_fields(model, list(buildings), list((mapping or {}).items()))
+    columns = read_inputs(model, buildings, matched)
+    predicted = model.predict_tiles(columns)
+    fields = prediction_fields("pred", model, columns, predicted, model.notes(columns, predicted))
+    return pd.DataFrame({field.name: field.values.to_pandas() for field in fields}).set_axis(
+        buildings.index
+    )

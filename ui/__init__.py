@@ -1,0 +1,1 @@
+"""The panel, and the offer to set up the engine."""
