@@ -29,10 +29,10 @@ lint: $(ENV)/engine/ready
 		--exclude 'damagecast/(damagecast_engine|tests|tools|benchmarks|build)/'
 
 validate: $(READY) $(ENV)/engine/roofs
-	$(IN_QGIS) python -m benchmarks.validate $(ONLY)
+	$(IN_QGIS) python -m benchmarks.studies validation $(ONLY)
 
-bench: $(READY) $(ENV)/engine/roofs
-	$(IN_QGIS) python -m benchmarks.speed $(ONLY)
+bench: $(READY) $(ENV)/engine/roofs $(ENV)/scanner/ready
+	$(IN_QGIS) python -m benchmarks.studies speed $(ONLY)
 
 models: $(READY)
 	$(IN_QGIS) python -m benchmarks.shipped_models
@@ -63,6 +63,12 @@ $(ENV)/engine/roofs: $(ENV)/engine/ready
 $(ENV)/qgis/ready: | $(ENV)/tools/bin/uv
 	$(CONDA) $(ENV)/qgis qgis=3.44 python=3.12
 	$(UV) pip install --quiet --python $(ENV)/qgis/bin/python pytest-qgis
+	touch $@
+
+# DamageScanner, a peer in the benchmark, needs a newer Python than the engine may have.
+$(ENV)/scanner/ready: $(ENV)/qgis/ready
+	$(UV) venv --quiet --allow-existing --python $(ENV)/qgis/bin/python $(ENV)/scanner
+	$(UV) pip install --quiet --python $(ENV)/scanner/bin/python damagescanner exactextract
 	touch $@
 
 $(ENV)/postgis/ready: | $(ENV)/tools/bin/uv

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import pkgutil
 from pathlib import Path
 
@@ -28,7 +27,8 @@ def algorithm_classes() -> list[type[Algorithm]]:
     classes = []
     for group in GROUPS:
         for found in pkgutil.iter_modules([str(Path(__file__).with_name(group))]):
-            module = importlib.import_module(f"{__package__}.{group}.{found.name}")
+            # QGIS watches this function, and not importlib, for the modules to drop on a reload.
+            module = __import__(f"{__package__}.{group}.{found.name}", fromlist=["__name__"])
             classes += [
                 value
                 for value in vars(module).values()

@@ -76,12 +76,13 @@ def subset(path: object, condition: str) -> QgsVectorLayer:
     return layer
 
 
-def peer(name: str, *arguments: object) -> dict:
-    """Run one of `peers.py` in the engine's environment."""
+def peer(name: str, *arguments: object, environment: str = "engine") -> dict:
+    """Run one of `peers.py` outside QGIS's environment."""
+    python = ROOT / ".env" / environment / "bin/python"
     command = [
         ROOT / "tools/in-qgis",
         "--engine",
-        "python",
+        python,
         "-m",
         "benchmarks.peers",
         name,

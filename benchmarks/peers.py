@@ -1,9 +1,11 @@
 """What users run today, file to file, in the engine's environment: peers.py NAME ARGUMENT..."""
 
+import contextlib
 import json
 import resource
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 import geopandas
@@ -135,6 +137,21 @@ def boosters(survey: str, buildings: str, features: str, output: str) -> dict:
     predicted = library.predict(model, frame)
     _with_field(frame.join(predicted), output, predicted["pred_p0"])
     return {"seconds": time.perf_counter() - started}
+
+
+def scanner(buildings: str, raster: str, curves: str, price: str, output: str) -> dict:
+    """Flood losses by DamageScanner with the JRC curve for Europe, summed by 1 km cell."""
+    from damagescanner import DamageScanner
+
+    frame = geopandas.read_file(buildings)[["geometry"]].assign(object_type="europe")
+    curve = pd.read_csv(curves).pivot(index="depth_m", columns="curve", values="ratio")
+    prices = pd.DataFrame({"object_type": ["europe"], "damage": [float(price)]})
+    with contextlib.redirect_stdout(sys.stderr):
+        study = DamageScanner(Path(raster), frame, curve[["europe"]].dropna(), prices)
+        losses = study.calculate(disable_progress=True, object_col="object_type")
+    losses.to_file(output)
+    cells = losses.centroid.get_coordinates() // 1000
+    return {"total": float(losses["damage"].groupby([cells.x, cells.y]).sum().sum())}
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ _START = (
 _LONGEST_LOG_BYTES = 2_000_000
 
 _lock = threading.Lock()
-_idle: dict[str, Child] = {}
+idle: dict[str, Child] = {}
 busy: set[Child] = set()
 
 
@@ -30,7 +30,7 @@ def log_file() -> Path:
 
 def _take(python: Path, options: dict[str, Any], key: str) -> Child:
     with _lock:
-        child = _idle.pop(key, None)
+        child = idle.pop(key, None)
     if child and child.process.poll() is None:
         return child
     if child:
@@ -45,9 +45,9 @@ def _take(python: Path, options: dict[str, Any], key: str) -> Child:
 def _keep(child: Child, key: str) -> None:
     """Keep one child for the next job. Each holds its libraries in memory."""
     with _lock:
-        others = list(_idle.values())
-        _idle.clear()
-        _idle[key] = child
+        others = list(idle.values())
+        idle.clear()
+        idle[key] = child
     for other in others:
         other.kill()
 
@@ -93,7 +93,7 @@ def run(
 def stop_all() -> None:
     """End every engine process."""
     with _lock:
-        children = [*_idle.values(), *busy]
-        _idle.clear()
+        children = [*idle.values(), *busy]
+        idle.clear()
     for child in children:
         child.kill()

@@ -39,7 +39,7 @@ class Log(QgsProcessingFeedback):
     pushWarning = pushInfo
 
 
-def _full_id(algorithm: str) -> str:
+def full_id(algorithm: str) -> str:
     return algorithm if ":" in algorithm else f"damagecast:{algorithm}"
 
 
@@ -54,12 +54,12 @@ def run(algorithm: str, log: QgsProcessingFeedback | None = None, **parameters: 
     start()
     import processing
 
-    found = QgsApplication.processingRegistry().algorithmById(_full_id(algorithm))
+    found = QgsApplication.processingRegistry().algorithmById(full_id(algorithm))
     for output in found.destinationParameterDefinitions():
         if not output.flags() & output.Flag.FlagOptional:
             parameters.setdefault(output.name(), "TEMPORARY_OUTPUT")
     values = {name: _plain(value) for name, value in parameters.items()}
-    return processing.run(_full_id(algorithm), values, feedback=log or Log())
+    return processing.run(full_id(algorithm), values, feedback=log or Log())
 
 
 def with_profile() -> dict[str, str]:
@@ -69,7 +69,7 @@ def with_profile() -> dict[str, str]:
 
 def qgis_process(algorithm: str, **parameters: Any) -> dict:
     """Run an algorithm from the command line, and return its results."""
-    command = ["qgis_process", "--json", "run", _full_id(algorithm), "--"]
+    command = ["qgis_process", "--json", "run", full_id(algorithm), "--"]
     for name, value in parameters.items():
         command += [f"{name}={item}" for item in (value if isinstance(value, list) else [value])]
     finished = subprocess.run(command, capture_output=True, text=True, env=with_profile())

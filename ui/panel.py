@@ -93,9 +93,10 @@ class Panel(QgsDockWidget):
         column.addWidget(self.message)
         column.addWidget(self.results)
         column.addStretch()
-        self._scroller = QScrollArea(widgetResizable=True, minimumWidth=340)
-        self._scroller.setWidget(page)
-        self.setWidget(self._scroller)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setMinimumWidth(52 * self.fontMetrics().averageCharWidth())
+        scroller.setWidget(page)
+        self.setWidget(scroller)
 
     def _start(self, steps: Steps) -> None:
         if not engine_is_ready():

@@ -82,6 +82,6 @@ class Results(QWidget):
             said += (
                 f" ({value('low'):.2g} – {value('high'):.2g})" if value("low") is not None else ""
             )
-        title = tr("This building: {}").format(said or tr("no prediction"))
+        title = tr("This building is mapped as: {}").format(said or tr("no prediction"))
         self.building.setText(tr("Click a building to see why.") if feature is None else title)
         self.reasons.setText("\n".join(filter(None, map(value, ("why1", "why2", "why3", "note")))))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import processing
 from qgis import utils
-from qgis.core import QgsApplication, QgsProject
+from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProject
 from qgis.PyQt.QtCore import QEventLoop, QTimer
 from qgis.PyQt.QtWidgets import QApplication
 
@@ -74,6 +74,7 @@ def assess(plugin):
         [bar[1] for bar in panel.results.chances.bars],
         panel.results.reasons.text(),
     )
+    utils.iface.messageBar().clearWidgets()
     look("panel")
 
     panel.models.setCurrentIndex(panel.models.findData("hazus_flood"))
@@ -93,8 +94,10 @@ def use_dialogs(buildings):
     from processing.modeler.ModelerDialog import ModelerDialog
     from processing.modeler.ModelerParametersDialog import ModelerParametersDialog
 
-    dialog = processing.createAlgorithmDialog("damagecast:buildingdensity", {"INPUT": buildings})
     for _ in range(10):
+        dialog = processing.createAlgorithmDialog(
+            "damagecast:buildingdensity", {"INPUT": buildings}
+        )
         count = QgsProject.instance().count()
         dialog.runAlgorithm()
         wait(lambda count=count: QgsProject.instance().count() > count, 30)
@@ -105,7 +108,7 @@ def use_dialogs(buildings):
         windows = {"dialog": processing.createAlgorithmDialog(algorithm.id())}
         windows["batch"] = BatchAlgorithmDialog(algorithm.create(), parent=utils.iface.mainWindow())
         windows["step"] = ModelerParametersDialog(algorithm, designer.model())
-        if algorithm.groupId() == "workflows":
+        if isinstance(algorithm, QgsProcessingModelAlgorithm):
             windows["designer"] = ModelerDialog.create(algorithm.create())
         for kind, window in windows.items():
             if kind in ("dialog", "designer"):
@@ -119,7 +122,7 @@ def use_dialogs(buildings):
 
 def main():
     try:
-        utils.iface.mainWindow().setGeometry(0, 0, 1400, 1000)
+        utils.iface.mainWindow().setGeometry(0, 0, 1500, 1130)
         utils.loadPlugin("damagecast")
         utils.startPlugin("damagecast")
         set_up(utils.plugins["damagecast"])

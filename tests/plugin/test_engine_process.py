@@ -62,7 +62,7 @@ def test_an_ended_job_leaves_the_old_file_and_no_process(learning, tmp_path, act
 
 def test_an_engine_that_died_while_idle_is_replaced():
     assert works()
-    for child in engine._idle.values():
+    for child in engine.idle.values():
         child.process.kill()
         child.process.wait()
     assert works()

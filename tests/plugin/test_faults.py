@@ -59,7 +59,7 @@ def test_a_read_only_folder_is_refused_before_the_work(small_disk):
 
 def test_an_engine_that_runs_out_of_disk_says_so(large, tmp_path):
     density(tmp_path / "old.gpkg")
-    (child,) = engine._idle.values()
+    (child,) = engine.idle.values()
     resource.prlimit(child.process.pid, resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
     with refused("could not be written.*disk"):
         density(tmp_path / "old.gpkg", large)

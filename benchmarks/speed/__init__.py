@@ -1,0 +1,1 @@
+"""Timings, each with a `run(ledger)`."""
