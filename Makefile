@@ -7,9 +7,10 @@ UV := $(ENV)/tools/bin/uv
 IN_QGIS := $(CURDIR)/tools/in-qgis
 CONDA := $(ENV)/tools/bin/python tools/conda_install.py
 INSTALL := $(UV) pip install --quiet --python $(ENGINE)/python -r pyproject.toml
+QGIS_HALF := __init__.py plugin.py algorithms bridge ui
 READY := $(ENV)/engine/ready $(ENV)/qgis/ready
 
-.PHONY: demo test lint validate bench models workflows zip clean
+.PHONY: demo test lint validate bench models workflows reference strings zip clean
 
 demo: $(READY)
 	$(IN_QGIS) python -m tools.demo build/demo
@@ -27,6 +28,10 @@ lint: $(ENV)/engine/ready
 	mkdir -p $(ENV)/packages && ln -sfn $(CURDIR) $(ENV)/packages/damagecast
 	cd $(ENV)/packages && $(ENGINE)/mypy --config-file $(CURDIR)/pyproject.toml -p damagecast \
 		--exclude 'damagecast/(damagecast_engine|tests|tools|benchmarks|build)/'
+	mkdir -p $(ENV)/lint/damagecast && cd $(ENV)/lint/damagecast && ln -sf $(abspath $(QGIS_HALF)) .
+	PYTHONPATH=$(CURDIR):$(ENV)/lint $(ENGINE)/lint-imports --no-cache
+	$(ENGINE)/bandit --quiet --recursive $(QGIS_HALF) damagecast_engine
+	$(ENGINE)/flake8 --isolated --select QGS101,QGS102,QGS103,QGS104,QGS4 $(QGIS_HALF)
 
 validate: $(READY) $(ENV)/engine/roofs
 	$(IN_QGIS) python -m benchmarks.studies validation $(ONLY)
@@ -39,6 +44,12 @@ models: $(READY)
 
 workflows: $(READY)
 	$(IN_QGIS) python -m tools.workflows
+
+reference: $(READY)
+	$(IN_QGIS) python -m tools.reference
+
+strings: $(READY)
+	mkdir -p build && $(IN_QGIS) python -m tools.strings build/damagecast.ts
 
 zip:
 	$(PYTHON) tools/package.py build/damagecast.zip

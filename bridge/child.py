@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import queue
-import subprocess
+import subprocess  # nosec B404 # Runs only the engine and its installer.
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -27,7 +27,7 @@ class Child:
 
     def __init__(self, command: list[str], **options: Any) -> None:
         try:
-            self.process: Any = subprocess.Popen(
+            self.process: Any = subprocess.Popen(  # nosec B603 # A list, with no shell.
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, errors="replace", **options
             )
         except OSError as error:

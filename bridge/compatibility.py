@@ -11,7 +11,7 @@ _DOUBLE, _MAP, _LIST, _STRING_LIST = 6, 8, 9, 11  # The same numbers in QVariant
 
 def text_field(name: str) -> QgsField:
     """A field of text."""
-    return QgsField(name, QMetaType.Type.QString if _VERSION >= 33800 else QVariant.String)
+    return QgsField(name, QMetaType.Type.QString if _VERSION >= 33800 else QVariant.String)  # noqa: QGS402
 
 
 def _type_of(field: QgsField) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-import subprocess
+import subprocess  # nosec B404 # Runs only the engine and its installer.
 import sys
 from pathlib import Path
 from typing import Any

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-import subprocess
+import subprocess  # nosec B404 # Runs only the engine and its installer.
 import sys
 import tempfile
 from pathlib import Path

@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 CONTENT = (
     "__init__.py plugin.py metadata.txt pyproject.toml LICENSE README.md CHANGELOG.md "
-    "algorithms bridge ui damagecast_engine resources docs"
+    "algorithms bridge ui damagecast_engine resources i18n docs"
 )
 
 

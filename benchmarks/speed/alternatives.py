@@ -56,8 +56,17 @@ def _coast(ledger: Ledger, large: Path) -> None:
     files = large / "buildings.gpkg", large / "coast.gpkg"
     ours = timed(ledger.folder, "coastalexposure", INPUT=files[0], COASTLINE=files[1])
     tree = peer("shielding", *files, 250)
-    same = np.mean(column(ours.output, "shielding")[tree["rows"]] == tree["counts"])
-    _compare(ledger, "Coast, STRtree", ours, tree["seconds"], 300, same=same)
+    # A straight line in UTM is not the shortest over the ground, so long rays graze other corners.
+    gap = np.mean(np.abs(column(ours.output, "shielding")[tree["rows"]] - tree["counts"]))
+    _compare(
+        ledger,
+        "Coast, STRtree",
+        ours,
+        tree["seconds"],
+        300,
+        mean_gap=gap,
+        mean_count=np.mean(tree["counts"]),
+    )
 
 
 def _predict(ledger: Ledger, large: Path) -> None:

@@ -141,7 +141,7 @@ def _outcome(classes: list[Any] | None, states: str | None, scale: str) -> tuple
 
 def _probes(names: list[str], conversion: Conversion, step: Step) -> pd.DataFrame:
     """Rows that visit the model's own thresholds and scales, and many orders of magnitude."""
-    random = np.random.default_rng(0)
+    generator = np.random.default_rng(0)
     marks = [np.array([0.0, 1.0])]
     for part in parts_of(step):
         if isinstance(part, Trees):
@@ -153,10 +153,10 @@ def _probes(names: list[str], conversion: Conversion, step: Step) -> pd.DataFram
     pool = np.concatenate(marks)
     return pd.DataFrame(
         {
-            name: random.choice(np.array(conversion.categories[name], object), _PROBES).tolist()
+            name: generator.choice(np.array(conversion.categories[name], object), _PROBES).tolist()
             if name in conversion.categories
-            else random.choice(pool, _PROBES) * random.normal(1, 0.2, _PROBES)
-            + random.normal(0, 0.1, _PROBES)
+            else generator.choice(pool, _PROBES) * generator.normal(1, 0.2, _PROBES)
+            + generator.normal(0, 0.1, _PROBES)
             for name in names
         }
     )

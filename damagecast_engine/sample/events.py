@@ -67,7 +67,7 @@ def shakemap_xml(town: Town) -> str:
 
 def municipalities(seed: int) -> tuple[pd.DataFrame, Floats]:
     """Eighty municipalities on an island, in degrees."""
-    random = np.random.default_rng([seed, 2])
+    generator = np.random.default_rng([seed, 2])
     angles = np.linspace(0, 2 * np.pi, 90, endpoint=False)
     radius = 1 + 0.15 * np.sin(3 * angles) + 0.08 * np.sin(7 * angles + 1)
     island = shapely.polygons(
@@ -82,8 +82,8 @@ def municipalities(seed: int) -> tuple[pd.DataFrame, Floats]:
     )
     table = {
         "name": [f"Municipality {number + 1}" for number in range(80)],
-        "houses": random.integers(2_000, 20_000, 80),
-        "light_pct": random.uniform(10, 70, 80).round(1),
+        "houses": generator.integers(2_000, 20_000, 80),
+        "light_pct": generator.uniform(10, 70, 80).round(1),
     }
     return pd.DataFrame(table), shapely.intersection(cells, island)
 
@@ -106,9 +106,11 @@ def _storm(start: float, north: float, pressure: float) -> pd.DataFrame:
 
 def ensemble(seed: int) -> pd.DataFrame:
     """A forecast, three days before landfall, as a table of fixes."""
-    random = np.random.default_rng([seed, 3])
+    generator = np.random.default_rng([seed, 3])
     members = [
-        _storm(_ISSUED, random.normal(0.4, 1), random.normal(935, 12)).assign(member=number + 1)
+        _storm(_ISSUED, generator.normal(0.4, 1), generator.normal(935, 12)).assign(
+            member=number + 1
+        )
         for number in range(_MEMBERS)
     ]
     fixes = pd.concat(members).round(2)
@@ -119,14 +121,14 @@ def ensemble(seed: int) -> pd.DataFrame:
 
 def past_events(table: pd.DataFrame, polygons: Floats, seed: int) -> tuple[pd.DataFrame, Floats]:
     """Each municipality's wind and percent of houses destroyed in twelve earlier typhoons."""
-    random, centres = np.random.default_rng([seed, 4]), shapely.centroid(polygons)
+    generator, centres = np.random.default_rng([seed, 4]), shapely.centroid(polygons)
     sites, events = Sites.at(shapely.get_coordinates(centres)), []
     for number in range(12):
         start = _ISSUED - (12 - number) * 300 * 86_400
-        fixes = complete(_storm(start, random.uniform(-2, 2), random.uniform(905, 975)))
+        fixes = complete(_storm(start, generator.uniform(-2, 2), generator.uniform(905, 975)))
         found = exposure(Track.of(fixes), sites)
-        odds = (found["wind_ms"] - 68) / 7 + table["light_pct"] / 50 + random.normal(0, 0.4)
-        damage = 100 / (1 + np.exp(-odds - random.normal(0, 0.4, len(table))))
+        odds = (found["wind_ms"] - 68) / 7 + table["light_pct"] / 50 + generator.normal(0, 0.4)
+        damage = 100 / (1 + np.exp(-odds - generator.normal(0, 0.4, len(table))))
         measures = {name: found[name].round(1) for name in ("wind_ms", "track_m")}
         when = iso(np.array([start]))[0][:10]
         events.append(

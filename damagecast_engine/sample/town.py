@@ -35,30 +35,32 @@ class Town:
     @classmethod
     def generate(cls, count: int, seed: int = 0) -> "Town":
         """Houses in blocks along a bending shore."""
-        random = np.random.default_rng(seed)
+        generator = np.random.default_rng(seed)
         side = int(np.ceil(np.sqrt(1.15 * count)))
-        lots = np.sort(random.choice(side * side, count, replace=False))
+        lots = np.sort(generator.choice(side * side, count, replace=False))
         line, column = np.divmod(lots, side)
         x = column * _LOT_M + column // 8 * _STREET_M
         inland = 40 + line * _LOT_M + line // 2 * _STREET_M
         size = side * (_LOT_M + _STREET_M / 8)
-        centres = np.column_stack([x, inland + shore(x, size)]) + random.uniform(-2, 2, (count, 2))
-        corners = _L_SHAPE * random.uniform([10, 9], [17, 14], (count, 1, 2)) @ [1, 1j]
-        angles = random.integers(0, 4, count) * np.pi / 2 + random.normal(0, 0.08, count)
+        centres = np.column_stack([x, inland + shore(x, size)]) + generator.uniform(
+            -2, 2, (count, 2)
+        )
+        corners = _L_SHAPE * generator.uniform([10, 9], [17, 14], (count, 1, 2)) @ [1, 1j]
+        angles = generator.integers(0, 4, count) * np.pi / 2 + generator.normal(0, 0.08, count)
         turned = corners * np.exp(1j * angles)[:, None]
         outlines = centres[:, None] + np.stack([turned.real, turned.imag], axis=2)
         # Streets were built at one time, and in one style.
-        street = random.random((side // 8 + 1, side // 2 + 1, 2))[column // 8, line // 2]
-        roof = np.where(random.random(count) < 0.6, street[:, 1], random.random(count))
+        street = generator.random((side // 8 + 1, side // 2 + 1, 2))[column // 8, line // 2]
+        roof = np.where(generator.random(count) < 0.6, street[:, 1], generator.random(count))
         buildings = pd.DataFrame(
             {
-                "year_built": (1955 + 55 * street[:, 0] + random.integers(0, 12, count)).astype(
+                "year_built": (1955 + 55 * street[:, 0] + generator.integers(0, 12, count)).astype(
                     int
                 ),
-                "stories": 1 + (random.random(count) < 0.3),
+                "stories": 1 + (generator.random(count) < 0.3),
                 "roof_shape": np.take(ROOFS, np.searchsorted([0.5, 0.8], roof)),
-                "walls": np.where(random.random(count) < 0.35, "masonry", "wood"),
-                "floor_m": random.choice([0.3, 0.6, 2.4], count, p=[0.55, 0.3, 0.15]),
+                "walls": np.where(generator.random(count) < 0.35, "masonry", "wood"),
+                "floor_m": generator.choice([0.3, 0.6, 2.4], count, p=[0.55, 0.3, 0.15]),
             }
         )
         return cls(size, centres, outlines, buildings, seed)

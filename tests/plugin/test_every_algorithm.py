@@ -137,7 +137,12 @@ def outcome(name, arguments):
                 for each in (before, opened(output))
             ]
             assert shapes[0] == shapes[1]
-        new = set(names(output)) - {"seconds", *before.fields().names()} if output else set()
+        # The order in which to label roofs turns on near ties.
+        new = (
+            set(names(output)) - {"seconds", "roof_next", *before.fields().names()}
+            if output
+            else set()
+        )
         return found | {field: values(output, field) for field in new - {"fid"}}
 
     return of
