@@ -29,7 +29,7 @@ def _for_each_building(folder: Path, source: Path, model: str, track: Path) -> d
         "spreadtogrid": {"FIELDS": "floor_m", "CELL_SIZE": 0.01},
         "predictdamage": {"INPUT": joined, "MODEL": model},
         "estimateloss": {"INPUT": predicted, "STATE_RATIOS": "0,0.1,0.5,1", "PRICE": 1000},
-        "annualloss": {"INPUT": joined, "LOSSES": ["depth_m", 10, "gust_ms", 100]},
+        "annualloss": {"INPUT": joined, "LOSSES": "depth_m,10,gust_ms,100"},
         "updatewithsurvey": {"INPUT": predicted, "SURVEY": survey, "TARGET": "damage"},
         "summarise": {"INPUT": predicted, "AREAS": source / "districts.gpkg"},
     }
@@ -43,7 +43,7 @@ def _for_small_inputs(
     typhoon = timed(folder, "importmodel", BUILT_IN="philippines_typhoon").results["MODEL"]
     ensemble = timed(folder, "importtrack", FILE=source / "forecast.csv").output
     return {
-        "sampledata": {"OUTPUT": folder / "sample"},
+        "sampledata": {},
         "importshakemap": {"FILE": source / "shakemap.xml"},
         "importtrack": {"FILE": source / "forecast.csv"},
         "importmodel": {"FILE": source / "fragility.csv"},

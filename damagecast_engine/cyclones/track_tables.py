@@ -1,5 +1,6 @@
 """Fixes in a table: IBTrACS, or any other through a mapping of its columns."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -96,7 +97,7 @@ def read_any_table(
 
     for role, target in (("pressure", "p_hpa"), ("outer_pressure", "p_outer")):
         fixes[target] = measured(role).where(lambda hpa: hpa < 50_000, measured(role) / 100)
-    wind_unit = wind_unit or unit_in_name(columns.get("wind", ""))
+    wind_unit = wind_unit or _stem_and_unit(columns.get("wind", ""))[1]
     if wind_unit:
         fixes["vmax_ms"] = (
             measured("wind") * conversion(wind_unit, "m/s") * (TO_ONE_MINUTE if ten_minute else 1)
@@ -108,16 +109,23 @@ def read_any_table(
             f"'{columns['wind']}' has no WIND_UNIT, and is left out. Winds follow from the pressure."
         )
     for role in columns.keys() & {"rmax", *RADII}:
-        unit = radius_unit or unit_in_name(columns[role])
+        unit = radius_unit or _stem_and_unit(columns[role])[1]
         if not unit:
             raise InputError(f"Set RADIUS_UNIT to the unit of '{columns[role]}'.")
         fixes["rmax_m" if role == "rmax" else role] = measured(role) * conversion(unit, "m")
     return fixes
 
 
+def _stem_and_unit(header: str) -> tuple[str, str | None]:
+    """The header "Max wind (kt)" is read like max_wind_kt."""
+    name = "_".join(re.findall(r"[\w/]+", header))
+    unit = unit_in_name(name)
+    return name.rpartition("_")[0] if unit else name, unit
+
+
 def _columns(present: list[str], mapping: Sequence[Sequence[str]]) -> dict[str, str]:
     columns: dict[str, str] = {}
-    stems = {name.rpartition("_")[0] if unit_in_name(name) else name: name for name in present}
+    stems = {_stem_and_unit(name)[0]: name for name in present}
     for role, names in ROLES.items():
         found = next(filter(None, (match_name(name, stems) for name in names.split())), None)
         columns |= {role: stems[found]} if found else {}

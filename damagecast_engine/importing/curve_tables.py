@@ -66,7 +66,12 @@ class CurveTable:
             for name in self._columns(_NAME)
             if name.casefold() != "id" or not holds_numbers(self.frame[name])
         ]
-        others = [name for name in self.frame if name not in named[:1]]
+        remarks = [
+            name
+            for name, cells in self.frame.items()
+            if cells.notna().any() and not cells.astype(str).str.contains(r"\d").any()
+        ]
+        others = [name for name in self.frame if name not in named[:1] + remarks]
         hazard = next(
             (name for name in others if measure_in(name)), others[0] if self.measure else None
         )

@@ -18,11 +18,13 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from ..errors import InputError
 from ..limits import FILE_BYTES, require_at_most
+from ..names import canonical
 from .cells import typed_columns
 
 SPREADSHEETS = (".xlsx", ".ods", ".xls")
 _DELIMITERS = ",;\t|"
 _HEAD_ROWS = 60
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 csv.field_size_limit(1 << 30)  # A cell may hold a coastline as WKT.
 
@@ -146,4 +148,22 @@ def _tidy(cells: pa.Table, name: str, delimiter: str) -> pa.Table:
             if title.casefold() in (other.casefold() for other in named):
                 raise InputError(f"'{name}' has two columns named '{title}'. Rename one.")
             named[title] = column
-    return pa.table(typed_columns(named, delimiter))
+    table = pa.table(typed_columns(named, delimiter))
+    if _ends_with_totals(table):
+        return pa.table(typed_columns({k: cells[:-1] for k, cells in named.items()}, delimiter))
+    return table
+
+
+def _ends_with_totals(table: pa.Table) -> bool:
+    """The word "total" can also be a damage state, so the row must hold a column's sum too."""
+    if len(table) < 3 or canonical(table[0][-1].as_py()).rstrip(":") not in _TOTALS:
+        return False
+    numeric = (cells.to_numpy() for cells in table.columns if not pa.types.is_string(cells.type))
+    return (
+        any(
+            np.count_nonzero(np.nan_to_num(values)) > 2
+            and np.isclose(np.nansum(values[:-1]), values[-1])
+            for values in numeric
+        )
+        and not pc.any(pc.equal(table[0][:-1], table[0][-1])).as_py()
+    )

@@ -32,6 +32,8 @@ def predict(model, **fields):
     "text",
     [
         "depth_m,house\n0,0.2\n1,0.6\n2,1\n",
+        "depth_m,house,remarks\n0,0.2,checked\n1,0.6,\n2,1,\n",
+        "curve,depth_m,ratio\ncaf\u00e9,0,0.2\ncafe\u0301,1,0.6\ncaf\u00e9,2,1\n",
         "Depth (cm);house\n200;100\n0;20\n100;60\n",
         "curve,depth_m,ratio\nhouse,0,0.2\nhouse,1,0.6\nhouse,2,1\n",
     ],

@@ -23,11 +23,16 @@ def read(tmp_path, content):
         "town\tzip\tgust\nAñasco, PR\t00610\t51.5\nNaples\t34116\t1,200",
         '\ufefftown,zip,gust\n"Añasco, PR",00610,"51,5"\nNaples,34116,1200\n',
         'Survey of 2017\n\ntown,zip,gust\n"Añasco, PR",00610,51.5\n\n,,\nNaples,34116,1200\n\n',
+        'town,zip,gust\n"Añasco, PR",00610,51.5\nNaples,34116,1200\nTotal,,1251.5\n',
         'Survey,,,\n,,,\n town , zip ,gust,\n"Añasco, PR", 00610 , 51.5,\n Naples,34116,1.2e3,\n',
     ],
 )
 def test_saved_forms_give_the_clean_table(tmp_path, text):
     assert read(tmp_path, text).to_pydict() == CLEAN
+
+
+def test_total_as_a_damage_state_keeps_its_row(tmp_path):
+    assert len(read(tmp_path, "damage,gust\nminor,40\nmajor,50\ntotal,70\n")) == 3
 
 
 def test_a_decimal_that_comes_late_is_kept(tmp_path):

@@ -96,3 +96,9 @@ def test_an_ecmwf_ensemble_and_a_cut_off_one(tmp_path):
     assert (first.lon.median(), first.lat.median()) == pytest.approx((124, 17), abs=1)
     with pytest.raises(InputError, match="is cut off"):
         read(tmp_path, content[:-900], "a.bufr")
+
+
+@pytest.mark.parametrize("header", ["wind_kt", "Wind Kt", "Max wind (kt)", "Wind speed [kt]"])
+def test_headers_may_be_words(tmp_path, header):
+    fixes = read(tmp_path, f"Date time,Lon,Lat,{header}\n2030-09-13,-86,27,90\n", "track.csv")
+    assert fixes["vmax_ms"].tolist() == pytest.approx([90 * KNOT])
