@@ -79,13 +79,15 @@ class Panel(QgsDockWidget):
             return row
 
         self._choices = QWidget()
-        form = QFormLayout(self._choices)
-        form.setContentsMargins(0, 0, 0, 0)
-        form.addRow(self.sample_button)
+        # A form would cut off the wrapped text about the model.
+        choices, form = QVBoxLayout(self._choices), QFormLayout()
+        choices.setContentsMargins(0, 0, 0, 0)
         form.addRow(tr("Buildings"), self.buildings)
         form.addRow(tr("Model"), side_by_side(self.models, self.browse_button))
+        choices.addWidget(self.sample_button)
+        choices.addLayout(form)
         for widget in (self.about, self.card_button, self.inputs, self.run_button):
-            form.addRow(widget)
+            choices.addWidget(widget)
         page = QWidget()
         column = QVBoxLayout(page)
         column.addWidget(self._choices)

@@ -73,7 +73,7 @@ def write_situation_report(
         section(
             "How far to trust this",
             f"These are predictions of the model '{stored.model or 'unnamed'}', not observations. "
-            f"Ranges hold {about['level']:.0%} of outcomes, and include the model's error for a whole "
+            f"Ranges aim to hold {about['level']:.0%} of outcomes, and include the model's error for a whole "
             f"event{', which was assumed' * (stored.event_error is None)}. {stored.limits}",
             " ".join(gaps),
         ),
