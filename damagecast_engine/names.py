@@ -11,7 +11,7 @@ SHAPEFILE_NAME_LENGTH = 10
 
 def canonical(value: object) -> str:
     """Text without differences of case or spacing. 2, 2.0 and "2.0" are all "2"."""
-    text = " ".join(unicodedata.normalize("NFKC", str(value)).split()).casefold()
+    text = " ".join(unicodedata.normalize("NFC", str(value)).split()).casefold()
     whole, point, zeros = text.partition(".")
     return whole if point and whole.lstrip("-").isdigit() and not zeros.strip("0") else text
 

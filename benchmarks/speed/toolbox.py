@@ -1,5 +1,6 @@
 """Every algorithm, in a running QGIS and through qgis_process, at the sizes that make sense."""
 
+import shutil
 from functools import partial
 from pathlib import Path
 
@@ -63,13 +64,25 @@ def _for_small_inputs(
     }
 
 
+def _for_roofs(folder: Path, source: Path) -> dict[str, dict]:
+    roofs = {"INPUT": source / "roofs.gpkg", "IMAGERY": source / "imagery.tif"}
+    model = timed(folder, "trainroofs", FIELD="label", **roofs).results["MODEL"]
+    return {"trainroofs": roofs | {"FIELD": "label"}, "classifyroofs": roofs | {"MODEL": model}}
+
+
+def _for_own_layer(folder: Path, source: Path) -> dict[str, dict]:
+    own = shutil.copy(source / "buildings.gpkg", folder / f"own_{source.name}.gpkg")
+    result = timed(folder, "buildingdensity", INPUT=own).output
+    return {"writeback": {"INPUT": result, "LAYER": own, "FIELDS": "neighbours", "OVERWRITE": True}}
+
+
 def _time(ledger: Ledger, label: str, jobs: dict[str, dict]) -> None:
     for name, parameters in jobs.items():
         lap = timed(ledger.folder, name, **parameters)
         shell = from_shell(ledger.folder, name, **parameters)
         ledger.row(f"{name}, {label}", qgis_s=lap.seconds, shell_s=shell, engine_mb=lap.megabytes)
         if str(lap.results.get("OUTPUT")).endswith(".gpkg"):
-            lap.output.unlink()
+            lap.output.unlink(missing_ok=True)
 
 
 def run(ledger: Ledger) -> None:
@@ -84,8 +97,11 @@ def run(ledger: Ledger) -> None:
         pressure=[940, 950],
     )
     track = run("importtrack", FILE=fixes).output
-    for size in (1000, 1_000_000, 100_000):
+    for size in (1000, 100_000, 1_000_000):
         jobs = _for_each_building(folder, town(size), trained["MODEL"], track)
         layer = {"INPUT": town(size) / "buildings.gpkg"}
         _time(ledger, f"{size:,}", {name: layer | given for name, given in jobs.items()})
     _time(ledger, "sample data", _for_small_inputs(folder, small, survey, trained, track))
+    _time(ledger, "sample data", _for_roofs(folder, small))
+    for size in (1000, 100_000):
+        _time(ledger, f"{size:,}", _for_own_layer(folder, town(size)))

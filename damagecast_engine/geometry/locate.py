@@ -11,13 +11,16 @@ from .shapes import Shapes
 
 # Two copies of one building differ by less than this after rounding or reprojection.
 SAME_PLACE_M = 0.5
+# Each point becomes an object of some 250 bytes.
+_POINTS_AT_ONCE = 1 << 20
 
 
 def containing(xy: Floats, areas: Shapes) -> Integers:
     """The first area that holds each point, given in the areas' CRS; -1 for none."""
     found = np.full(len(xy), len(areas))
-    rows = np.flatnonzero(np.isfinite(xy[:, 0]))
-    if len(rows):
+    placed = np.flatnonzero(np.isfinite(xy[:, 0]))
+    for start in range(0, len(placed), _POINTS_AT_ONCE):
+        rows = placed[start : start + _POINTS_AT_ONCE]
         tree = shapely.STRtree(shapely.points(xy[rows]))
         # Boxes first, so that only the few areas near a sparse survey become geometry objects.
         near = np.flatnonzero(areas.is_area)

@@ -122,7 +122,9 @@ def to_grid(
     )
     centres = (low[part] + np.column_stack([across, down]) + 0.5) * size
     cells = cell_indices(centres, size)
-    overlap = shapely.area(shapely.intersection(parts[part], cell_polygons(cells, size)))
+    pieces, cut = parts[part], counts[part] > 1
+    pieces[cut] = shapely.intersection(pieces[cut], cell_polygons(cells[cut], size))
+    overlap = shapely.area(pieces)
     ground = overlap * np.cos(np.radians(centres[:, 1])) * (overlap > 1e-9 * size**2)
     # In order of preference: by buildings, by ground, and for a row with no area by its centroid.
     present = np.flatnonzero(areas.present)

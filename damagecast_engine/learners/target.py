@@ -25,8 +25,8 @@ def read_target(
     `states` lists them from low to high, as in "none=0,light=1+2,heavy=3+4". `threshold` is on
     the ratio's own scale.
     """
-    _, names = labels(column)
-    if not names:
+    is_numeric = pd.api.types.is_numeric_dtype(column)
+    if column.isna().all() if is_numeric else not labels(column)[1]:
         raise InputError(f"The field '{column.name}' holds no observed damage.")
     if task == "ratio" and states:
         raise InputError("STATES cannot be used with the TASK 'ratio'. Clear one of them.")
@@ -34,6 +34,7 @@ def read_target(
         task = "states" if states or not holds_numbers(column) or _are_grades(column) else "ratio"
     if task == "ratio":
         return _read_ratio(column, scale, threshold)
+    names = labels(column)[1]
     outcome = _parse_states(states, names) if states else _numbered_states(column, names)
     require_at_most(STATES, len(outcome.names), "damage states", "Merge some, or use TASK=ratio.")
     if len(outcome.names) < 2:
