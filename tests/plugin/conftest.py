@@ -1,7 +1,8 @@
 import gc
 
 import pytest
-from qgis.core import QgsProject
+from qgis.core import QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.PyQt import sip
 
 from tests.plugin.layers import OPEN
 from tools import session
@@ -13,7 +14,16 @@ def _toolbox(qgis_app):
     yield
     QgsProject.instance().clear()
     OPEN.clear()
-    gc.collect()  # A layer that outlives QGIS crashes Python as it exits.
+    gc.collect()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_layer_outlives_qgis(qgis_app):
+    """One that does crashes Python as it exits, and tracebacks of refused runs keep some."""
+    yield
+    for each in gc.get_objects():
+        if type(each) in (QgsVectorLayer, QgsRasterLayer) and not sip.isdeleted(each):
+            sip.delete(each)
 
 
 @pytest.fixture(scope="session")
