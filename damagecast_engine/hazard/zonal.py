@@ -8,6 +8,7 @@ import pandas as pd
 from ..arrays import Floats, Integers
 from ..compiled import kernel
 from ..feedback import SILENT, Feedback, Stage
+from ..geometry.boxes import cells_in
 from ..geometry.shapes import Shapes
 from ..limits import SHARE_CLASSES, require_at_most
 from ..threads import slices, thread_map
@@ -163,10 +164,7 @@ def tiles_under(boxes: Integers, grid: Grid) -> list[tuple[Integers, Integers]]:
     low, high = np.maximum(boxes[:, :2], 0), np.minimum(boxes[:, 2:], limit)
     rows = np.flatnonzero((low[:, 0] < high[:, 0]) & (low[:, 1] < high[:, 1]))
     first = low[rows] // size
-    span = (high[rows] - 1) // size - first + 1
-    counts = span[:, 0] * span[:, 1]
-    box = np.repeat(np.arange(len(rows)), counts)
-    down, across = np.divmod(np.arange(len(box)) - (np.cumsum(counts) - counts)[box], span[box, 0])
+    box, across, down = cells_in((high[rows] - 1) // size - first + 1)
     tiles_across = -(-grid.width // width)
     keys = (first[box, 1] + down) * tiles_across + first[box, 0] + across
     # Short keys are sorted by radix.

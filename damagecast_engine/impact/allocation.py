@@ -7,6 +7,7 @@ import shapely
 
 from ..arrays import Floats, Integers
 from ..geometry import earth
+from ..geometry.boxes import cells_in
 from ..geometry.locate import located
 from ..geometry.shapes import Shapes, valid
 from ..limits import GRID_POLYGONS, require_at_most
@@ -116,10 +117,7 @@ def to_grid(
     spans = (high - low + 1).astype(np.int64)
     counts = spans.prod(axis=1)
     require_at_most(GRID_POLYGONS, counts.sum(), "grid cells", "Raise CELL_SIZE.")
-    part = np.repeat(np.arange(len(parts)), counts)
-    down, across = np.divmod(
-        np.arange(len(part)) - (np.cumsum(counts) - counts)[part], spans[part, 0]
-    )
+    part, across, down = cells_in(spans)
     centres = (low[part] + np.column_stack([across, down]) + 0.5) * size
     cells = cell_indices(centres, size)
     pieces, cut = parts[part], counts[part] > 1
