@@ -1,4 +1,4 @@
-"""Features with many values, such as districts, as the mean damage of the rows that share one."""
+"""Features with many values, such as districts, as means over the rows that share one."""
 
 from dataclasses import replace
 
@@ -19,10 +19,11 @@ _PRIOR_ROWS = 3
 _CODE_GAIN = 0.02
 _BINS = 30
 _RIDGE = 50
+_TRAITS = 6
 
 
 def with_code_means(design: Design, seed: int) -> Design:
-    """Add columns for such features. A training row's own come from other rows only."""
+    """Add columns for such features. A training row's mean damage is that of other rows only."""
     survey = design.survey
     names = [name for name, column in survey.columns.items() if _is_code(name, column, survey)]
     if not names:
@@ -32,7 +33,10 @@ def with_code_means(design: Design, seed: int) -> Design:
     x = design.standardiser()(design.x)
     ridge = x.T @ x + _RIDGE * np.eye(x.shape[1])
     excess = survey.targets - survey.average
-    excess = np.hstack([excess, excess - x @ np.linalg.solve(ridge, x.T @ excess)])
+    unexplained = excess - x @ np.linalg.solve(ridge, x.T @ excess)
+    stock = _main_traits(x[:, ~np.isin(design.owners, [*names, *survey.hazards])])
+    damage = np.hstack([excess, unexplained])
+    values, secret = np.hstack([damage, stock]), slice(damage.shape[1])
     blocks, columns = list(design.blocks), [design.x]
     for name in names:
         column = as_labels(survey.columns[name])
@@ -40,22 +44,30 @@ def with_code_means(design: Design, seed: int) -> Design:
             [cell_key(cell) for cell in column.names], return_inverse=True
         )
         codes = np.append(key_of_name, len(keys) + 1)[column.codes]
-        table = _means(codes, excess, survey.weights, len(keys) + 2)
+        table = _means(codes, values, survey.weights, len(keys) + 2)
         seen = np.flatnonzero(table[:-2, -1] > 0)
         blocks.append(Lookup(name, keys[seen].tolist(), table[[*seen, -2, -1]]))
         columns.append(np.empty((len(survey), table.shape[1])))
         for train, test in folds:
-            columns[-1][test] = _means(
-                codes[train], excess[train], survey.weights[train], len(table)
-            )[codes[test]]
+            others = _means(codes[train], damage[train], survey.weights[train], len(table))
+            # A value that the other rows lack must look as new as it would in another town.
+            hidden = np.where(others[:, -1:] > 0, table, 0)
+            hidden[:, secret] = others[:, secret]
+            columns[-1][test] = hidden[codes[test]]
     return replace(design, blocks=blocks, x=np.hstack(columns))
 
 
-def _means(codes: Integers, excess: Floats, weights: Floats, size: int) -> Floats:
+def _main_traits(x: Floats) -> Floats:
+    """The buildings' main differences. Their means tell a market town from a hamlet."""
+    x = x - x.mean(axis=0)
+    return x @ np.linalg.eigh(x.T @ x)[1][:, -_TRAITS:]
+
+
+def _means(codes: Integers, values: Floats, weights: Floats, size: int) -> Floats:
     """For each code, the mean of each column drawn towards zero, and the log of its rows."""
     weight = np.bincount(codes, weights, size)
     means = [
-        np.bincount(codes, column * weights, size) / (weight + _PRIOR_ROWS) for column in excess.T
+        np.bincount(codes, column * weights, size) / (weight + _PRIOR_ROWS) for column in values.T
     ]
     return np.column_stack([*means, np.log1p(weight)])
 

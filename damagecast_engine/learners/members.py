@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
 from ..arrays import Floats
-from ..models.outcomes import Ratio
 from ..models.steps import Apply, Blend, Chain, Dense, Select, Step
 from . import boosters
+from .additive import additive_curves
 from .design import Design
 from .estimators import convert_estimator
 from .parametric import curve_inputs, rising_logistic
@@ -40,6 +40,11 @@ class Task:
     def leaf_rows(self) -> float:
         """The fewest rows in a leaf. In large surveys, neighbours repeat each other's luck."""
         return self.leaf_factor * max(3, len(self.design.x) / 900)
+
+    @property
+    def trees(self) -> int:
+        """How many trees a randomised forest has."""
+        return 25 if self.trial else 50
 
     def boost(
         self, rounds: int, start: Step | None = None, **parameters: Any
@@ -78,22 +83,23 @@ def shallow_boosting(task: Task) -> tuple[Step, Floats]:
         subsample=0.7,
         colsample_bynode=0.5,
         min_child_weight=0.5 * task.leaf_rows * loss["lambda"],
-        **loss,
+        **loss | {"lambda": 6 * loss["lambda"]},
     )
 
 
 def deep_boosting(task: Task) -> tuple[Step, Floats]:
     """For large surveys with fine structure."""
-    loss, faster = task.logistic_loss(), 4 if task.trial else 1
-    rows = len(task.design.x)
+    loss, faster = task.logistic_loss(), 2 if task.trial else 1
+    rows, columns = task.design.x.shape
     return task.boost(
         600 // faster,
         eta=(0.03 if rows > 50_000 else 0.012) * faster,
-        max_depth=int(np.clip(np.log2(rows) - 7, 5, 10)),
+        max_depth=int(np.clip(np.log2(rows) - 5, 5, 12)),
+        max_bin=64,
         subsample=0.8,
-        colsample_bynode=0.2,
+        colsample_bynode=columns**-0.5,
         min_child_weight=task.leaf_factor * loss["lambda"],
-        **loss | {"lambda": 10 * loss["lambda"]},
+        **loss | {"lambda": 30 * loss["lambda"]},
     )
 
 
@@ -109,12 +115,12 @@ def forest(task: Task) -> tuple[Step, Floats]:
     return task.boost(
         1,
         start,
-        num_parallel_tree=30 if task.trial else 80,
+        num_parallel_tree=task.trees,
         eta=1,
         max_depth=12,
         subsample=0.63,
         colsample_bynode=0.3,
-        min_child_weight=task.leaf_rows,
+        min_child_weight=1.5 * task.leaf_rows,
         reg_lambda=0,
     )
 
@@ -124,7 +130,7 @@ def extra_trees(task: Task) -> tuple[Step, Floats]:
     (x, y, weights), filler = task.data, task.design.filler()
     rows = np.random.default_rng([task.seed, task.column]).permutation(len(x))[:_ROWS_A_TREE]
     trees = ExtraTreesRegressor(
-        30 if task.trial else 80,
+        task.trees,
         max_depth=14,
         max_features=0.5,
         min_samples_leaf=max(1, round(task.leaf_factor * max(2, len(rows) / 2500))),
@@ -143,13 +149,25 @@ def logistic_curves(task: Task) -> tuple[Step, Floats]:
     return step, np.zeros(x.shape[1])
 
 
+def bent_curves(task: Task) -> tuple[Step, Floats]:
+    """Logistic curves that bend, and that allow for the luck of each event and place."""
+    x, y, weights = task.data
+    step = additive_curves(task.design, y, weights / task.logistic_loss()["lambda"], task.seed)
+    return step, np.zeros(x.shape[1])
+
+
 Member = Callable[[Task], tuple[Step, Floats]]
 
 
 def members_for(design: Design) -> dict[Member, float]:
     """The members that suit a survey, with the weights that they have before any evidence."""
-    members: dict[Member, float] = {shallow_boosting: 1, forest: 1, logistic_curves: 0.5}
-    members[extra_trees] = float(isinstance(design.survey.outcome, Ratio))
+    members: dict[Member, float] = {
+        shallow_boosting: 2,
+        bent_curves: 2,
+        forest: 1,
+        extra_trees: 1,
+        logistic_curves: 0,
+    }
     if len(design.x) >= _FEWEST_ROWS_FOR_DEEP:
         members[deep_boosting] = 0
     return members
