@@ -1,69 +1,85 @@
-"""A logistic model with a bent line for each number, and a level for each event and place.
+"""Logistic curves, whose log odds are a sum of one part for each feature.
 
-Buildings that stand together share their luck: a gust that the hazard map missed, or a strict
-surveyor. The levels take that up, so that it is not put down to whatever those buildings have in
-common. They are left out of predictions, which are for other places.
+Flexible curves bend along each number, and have a level for each event and block. Buildings that
+stand together share their luck: a gust that the hazard map missed, or a strict surveyor. The levels
+take that up, so that it is not put down to whatever those buildings have in common. They are left
+out of predictions, which are for other places.
 """
 
 from itertools import pairwise
 
 import numpy as np
-from scipy.linalg import solve_triangular
-from scipy.optimize import nnls
 
-from ..arrays import Floats, Integers, Mask
-from ..models.steps import Apply, Chain, Dense, Rescale, Select, Stack, Step, logistic
+from ..arrays import Floats, Integers
+from ..models.steps import Apply, Chain, Dense, Rescale, Select, Stack, Step
 from .design import Design
-from .parametric import curve_inputs
+from .shrinkage import Family, shrunken_logistic
 from .splits import Scheme
 from .survey import Survey
 
 _PIECES = 8
 _MOST_PIECES = 400
 _MOST_LEVELS = 200
-# Rows times columns squared. Beyond this, a sample of the rows is as good.
+# Rows times columns squared. Beyond this, a sample of the rows must do.
 _MOST_WORK = 3e9
 _FEWEST_ROWS_SAMPLED = 5_000
-# The variances of the coefficients before any evidence, which count as this many coefficients.
-_VARIANCE, _HAZARD_VARIANCE, _LEVEL_VARIANCE, _BIAS_VARIANCE = 0.08, 0.8, 0.3, 100.0
-_PRIOR_COEFFICIENTS = 2
-_STEPS = 8
+_VARIANCE, _LEVEL_VARIANCE = 0.08, 0.3
+# A survey of one town may show little of what more hazard does, so a rise is expected of it.
+_HAZARD_SLOPE, _HAZARD_VARIANCE = 0.7, 0.15
 # Averaging a logistic curve over normal levels flattens it by this much (Zeger et al. 1988).
 _FLATTENING = 0.346
 
 
-def additive_curves(design: Design, y: Floats, weights: Floats, seed: int) -> Step:
+def additive_curves(design: Design, y: Floats, weights: Floats, seed: int, flexible: bool) -> Step:
     """The chance of `y`, or its mean, which never falls as a hazard rises."""
-    ramps, bent = _ramps(design)
-    inputs = Stack([curve_inputs(design), ramps])
-    hazard = design.is_hazard
-    source = np.r_[np.flatnonzero(hazard), np.flatnonzero(~hazard), bent]
-    is_ramp = np.arange(len(source)) >= len(hazard)
-    families = 2 * np.unique(design.owners, return_inverse=True)[1][source] + is_ramp
-    variances = np.where(hazard[source] & ~is_ramp, _HAZARD_VARIANCE, _VARIANCE)
-
-    clusters = _clusters(design.survey)
-    width = len(source) + sum(int(codes.max()) + 1 for codes in clusters)
-    most = max(_FEWEST_ROWS_SAMPLED, int(_MOST_WORK / width**2))
+    inputs, families = _columns(design, flexible)
+    clusters = _clusters(design.survey) if flexible else []
+    sizes = [int(codes.max()) + 1 for codes in clusters]
+    levels = [Family(f"level {n}", _LEVEL_VARIANCE) for n in np.repeat(range(len(sizes)), sizes)]
+    most = max(_FEWEST_ROWS_SAMPLED, int(_MOST_WORK / len(families + levels) ** 2))
     rows = np.random.default_rng(seed).permutation(len(y))[:most]
     x = inputs(design.x[rows])
     centre = x.mean(axis=0)
-    levels = [codes[rows, None] == np.arange(codes.max() + 1) for codes in clusters]
-    kinds = np.repeat(np.arange(len(levels)), [each.shape[1] for each in levels])
-    whole = np.hstack([x - centre, *levels, np.ones((len(rows), 1))])
-    coefficients = shrunken_logistic(
-        whole,
-        y[rows],
-        weights[rows],
-        np.r_[families, -2 - kinds, -1],
-        np.r_[variances, np.full(len(kinds), _LEVEL_VARIANCE), _BIAS_VARIANCE],
-        np.r_[hazard[source], np.zeros(len(kinds) + 1, bool)],
+    marks = [codes[rows, None] == np.arange(codes.max() + 1) for codes in clusters]
+    x = np.hstack([x - centre, *marks, np.ones((len(rows), 1))])
+    best = shrunken_logistic(x, y[rows], weights[rows], [*families, *levels, Family("bias", 100)])
+    luck = x[:, len(families) : -1] @ best[len(families) : -1]
+    best /= np.sqrt(1 + _FLATTENING * luck.var())
+    slopes = best[: len(families)]
+    return Chain([inputs, Dense(slopes[:, None], best[-1:] - centre @ slopes), Apply("logistic")])
+
+
+def _columns(design: Design, flexible: bool) -> tuple[Step, list[Family]]:
+    """The step that makes the curves' columns, and the family of each."""
+    owners, hazards = design.owners, design.survey.hazards
+    slope = _HAZARD_SLOPE / np.sqrt(max(len(hazards), 1))
+    families = [Family(f"slope {name}", _HAZARD_VARIANCE, slope, rising=True) for name in hazards]
+    families += [Family(f"slope {name}", _VARIANCE) for name in owners if name not in hazards]
+    if not flexible:
+        return _standardised(design), families
+    ramps, bent = _ramps(design)
+    families += [Family(f"bend {owners[n]}", _VARIANCE, rising=owners[n] in hazards) for n in bent]
+    return Stack([_standardised(design), ramps]), families
+
+
+def _standardised(design: Design) -> Step:
+    """The hazards as logs, then the other columns, with numbers held to their usual range."""
+    hazards, others = np.flatnonzero(design.is_hazard), np.flatnonzero(~design.is_hazard)
+    typical = [np.median(x[x > 0]) if (x > 0).any() else 1 for x in design.x[:, hazards].T]
+    # The offset keeps the log finite for dry buildings.
+    positive = Rescale.of(len(hazards), low=0, centre=-0.1 * np.array(typical))
+    parts: list[Step] = [Chain([Select(hazards), positive, Apply("log")]), Select(others)]
+    raw = Chain([design.filler(), Stack(parts)])
+    x = raw(design.x)
+    is_term = design.is_term[np.r_[hazards, others]]
+    free = is_term | (np.arange(x.shape[1]) < len(hazards))
+    low, high = np.quantile(x, [0.01, 0.99], axis=0)
+    low, high = np.where(free, -np.inf, low), np.where(free, np.inf, high)
+    x = x.clip(low, high)
+    scale = np.where(is_term | (np.ptp(x, axis=0) == 0), 1, x.std(axis=0))
+    return Chain(
+        [raw, Rescale.of(len(scale), centre=x.mean(axis=0), scale=scale, low=low, high=high)]
     )
-    luck = whole[:, len(source) : -1] @ coefficients[len(source) : -1]
-    coefficients /= np.sqrt(1 + _FLATTENING * luck.var())
-    slopes = coefficients[: len(source)]
-    line = Dense(slopes[:, None], coefficients[-1:] - centre @ slopes)
-    return Chain([inputs, line, Apply("logistic")])
 
 
 def _ramps(design: Design) -> tuple[Step, Integers]:
@@ -92,44 +108,3 @@ def _clusters(survey: Survey) -> list[Integers]:
             rank = np.argsort(np.argsort(-np.bincount(codes), kind="stable"))[codes]
             clusters.append(np.where(rank < _MOST_LEVELS, rank, -1))
     return clusters
-
-
-def shrunken_logistic(
-    x: Floats, y: Floats, weights: Floats, families: Integers, variances: Floats, rising: Mask
-) -> Floats:
-    """Ridge logistic regression in which each family of columns finds its own penalty.
-
-    Between Newton steps, `variances` move towards what the coefficients of their family show
-    (Wood and Fasiolo 2017). The `rising` coefficients are zero or more.
-    """
-    order = np.argsort(rising, kind="stable")
-    x, prior = x[:, order], variances[order]
-    family = np.unique(families[order], return_inverse=True)[1]
-    variance, best = prior, np.zeros(len(order))
-
-    def loss(coefficients: Floats) -> float:
-        margin = x @ coefficients
-        penalty = (coefficients**2 / variance).sum() / 2
-        return float(weights @ (np.logaddexp(0, margin) - y * margin) + penalty)
-
-    for step in range(_STEPS):
-        chance = logistic(x @ best)
-        scaled = x * np.sqrt(weights * chance * (1 - chance))[:, None]
-        curvature = scaled.T @ scaled
-        root = np.linalg.cholesky(curvature + np.diag(1 / variance)).T
-        pull = curvature @ best + (weights * (y - chance)) @ x
-        move = _solve(root, solve_triangular(root, pull, trans="T"), int((~rising).sum())) - best
-        best = min((best + share * move for share in (1, 0.5, 0.2, 0.05, 0)), key=loss)
-        if 0 < step < _STEPS - 2:
-            doubt = (solve_triangular(root, np.eye(len(best))) ** 2).sum(axis=1)
-            learned = np.bincount(family, 1 - doubt / variance)[family]
-            spread = np.bincount(family, best**2)[family]
-            variance = (spread + _PRIOR_COEFFICIENTS * prior) / (learned + _PRIOR_COEFFICIENTS)
-    return best[np.argsort(order)]
-
-
-def _solve(root: Floats, target: Floats, free: int) -> Floats:
-    """Least squares for an upper triangle, with all but the first `free` values zero or more."""
-    held = nnls(root[free:, free:], target[free:])[0] if free < len(target) else np.zeros(0)
-    rest = solve_triangular(root[:free, :free], target[:free] - root[:free, free:] @ held)
-    return np.r_[rest, held]

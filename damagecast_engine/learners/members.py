@@ -8,12 +8,11 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
 from ..arrays import Floats
-from ..models.steps import Apply, Blend, Chain, Dense, Select, Step
+from ..models.steps import Blend, Chain, Select, Step
 from . import boosters
 from .additive import additive_curves
 from .design import Design
 from .estimators import convert_estimator
-from .parametric import curve_inputs, rising_logistic
 
 # More rows than this add little to a randomised tree, and much to its cost.
 _ROWS_A_TREE = 20_000
@@ -64,42 +63,42 @@ class Task:
         step = boosters.convert_booster(booster)
         return Blend([start, step], [1, 1]) if start else step, boosters.gains(booster)
 
-    def logistic_loss(self) -> dict[str, Any]:
+    @property
+    def noise(self) -> float:
         """A ratio varies less than a yes or no of the same mean, so each row says more."""
         y = self.data[1]
-        return {
-            "objective": "reg:logistic",
-            "lambda": y.var() / max(y.mean() * (1 - y.mean()), 1e-9),
-        }
+        return max((y.var() + 1e-9) / (y.mean() * (1 - y.mean()) + 1e-9), 1e-3)
 
 
 def shallow_boosting(task: Task) -> tuple[Step, Floats]:
     """Small steps with trees of depth 3."""
-    loss, faster = task.logistic_loss(), 2 if task.trial else 1
+    faster = 2 if task.trial else 1
     return task.boost(
         200 // faster,
+        objective="reg:logistic",
         eta=0.04 * faster,
         max_depth=3,
         subsample=0.7,
         colsample_bynode=0.5,
-        min_child_weight=0.5 * task.leaf_rows * loss["lambda"],
-        **loss | {"lambda": 6 * loss["lambda"]},
+        min_child_weight=0.5 * task.leaf_rows * task.noise,
+        reg_lambda=6 * task.noise,
     )
 
 
 def deep_boosting(task: Task) -> tuple[Step, Floats]:
     """For large surveys with fine structure."""
-    loss, faster = task.logistic_loss(), 2 if task.trial else 1
+    faster = 2 if task.trial else 1
     rows, columns = task.design.x.shape
     return task.boost(
         600 // faster,
+        objective="reg:logistic",
         eta=(0.03 if rows > 50_000 else 0.012) * faster,
         max_depth=int(np.clip(np.log2(rows) - 5, 5, 12)),
         max_bin=64,
         subsample=0.8,
         colsample_bynode=columns**-0.5,
-        min_child_weight=task.leaf_factor * loss["lambda"],
-        **loss | {"lambda": 30 * loss["lambda"]},
+        min_child_weight=task.leaf_factor * task.noise,
+        reg_lambda=30 * task.noise,
     )
 
 
@@ -140,20 +139,16 @@ def extra_trees(task: Task) -> tuple[Step, Floats]:
     return Chain([filler, convert_estimator(trees)]), np.zeros(x.shape[1])
 
 
-def logistic_curves(task: Task) -> tuple[Step, Floats]:
-    """Logistic curves on log hazard, shifted by the other features."""
-    (x, y, weights), inputs = task.data, curve_inputs(task.design)
-    penalty = 12 * task.logistic_loss()["lambda"]
-    slopes, bias = rising_logistic(inputs(x), y, weights, len(task.design.survey.hazards), penalty)
-    step = Chain([inputs, Dense(slopes[:, None], np.array([bias])), Apply("logistic")])
+def logistic_curves(task: Task, flexible: bool = False) -> tuple[Step, Floats]:
+    """Straight in log hazard, so they go on rising beyond the survey's strongest."""
+    x, y, weights = task.data
+    step = additive_curves(task.design, y, weights / task.noise, task.seed, flexible)
     return step, np.zeros(x.shape[1])
 
 
 def bent_curves(task: Task) -> tuple[Step, Floats]:
     """Logistic curves that bend, and that allow for the luck of each event and place."""
-    x, y, weights = task.data
-    step = additive_curves(task.design, y, weights / task.logistic_loss()["lambda"], task.seed)
-    return step, np.zeros(x.shape[1])
+    return logistic_curves(task, flexible=True)
 
 
 Member = Callable[[Task], tuple[Step, Floats]]
@@ -166,7 +161,7 @@ def members_for(design: Design) -> dict[Member, float]:
         bent_curves: 2,
         forest: 1,
         extra_trees: 1,
-        logistic_curves: 0,
+        logistic_curves: 1,
     }
     if len(design.x) >= _FEWEST_ROWS_FOR_DEEP:
         members[deep_boosting] = 0

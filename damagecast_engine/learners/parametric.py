@@ -1,4 +1,4 @@
-"""Learners that are a formula: depth curves, fragility curves and logistic curves."""
+"""Learners that are a formula: depth curves and fragility curves."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -9,8 +9,8 @@ from ..errors import InputError
 from ..models.curves import LOGNORMAL, Curve, Curves
 from ..models.encoding import Block, Lookup
 from ..models.inputs import Labels
-from ..models.steps import Apply, Chain, Dense, Rescale, Select, Stack, Step, logistic
-from .design import Design, codes_block
+from ..models.steps import Apply, Chain, Dense, Stack
+from .design import codes_block
 from .fitted import Fitted, Settings
 from .survey import Survey
 
@@ -90,42 +90,3 @@ def ordered_probit(
     start = np.r_[1, 0, np.full(width - 1, 0.5)]
     best = minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-13, "gtol": 1e-8}).x
     return np.exp(centre + np.cumsum(best[1:]) / best[0]), float(1 / best[0])
-
-
-def curve_inputs(design: Design) -> Step:
-    """Standardised columns, with hazards as logs and other numbers held to their usual range."""
-    hazards, others = np.flatnonzero(design.is_hazard), np.flatnonzero(~design.is_hazard)
-    typical = [np.median(x[x > 0]) if (x > 0).any() else 1 for x in design.x[:, hazards].T]
-    # The offset keeps the log finite for dry buildings.
-    positive = Rescale.of(len(hazards), low=0, centre=-0.1 * np.array(typical))
-    parts: list[Step] = [Chain([Select(hazards), positive, Apply("log")]), Select(others)]
-    raw = Chain([design.filler(), Stack(parts)])
-    x = raw(design.x)
-    is_term = design.is_term[np.r_[hazards, others]]
-    free = is_term | (np.arange(x.shape[1]) < len(hazards))
-    low, high = np.quantile(x, [0.01, 0.99], axis=0)
-    low, high = np.where(free, -np.inf, low), np.where(free, np.inf, high)
-    x = x.clip(low, high)
-    scale = np.where(is_term | (np.ptp(x, axis=0) == 0), 1, x.std(axis=0))
-    return Chain(
-        [raw, Rescale.of(len(scale), centre=x.mean(axis=0), scale=scale, low=low, high=high)]
-    )
-
-
-def rising_logistic(
-    x: Floats, y: Floats, weights: Floats, rising: int, penalty: float, offset: Floats | float = 0.0
-) -> tuple[Floats, float]:
-    """Ridge logistic regression whose first `rising` slopes are zero or more."""
-    penalties = np.r_[np.full(rising, penalty / 10), np.full(x.shape[1] - rising, penalty), 1e-3]
-
-    def loss(parameters: Floats) -> tuple[float, Floats]:
-        margin = x @ parameters[:-1] + parameters[-1] + offset
-        value = weights @ (np.logaddexp(0, margin) - y * margin) + penalties @ parameters**2 / 2
-        error = weights * (logistic(margin) - y)
-        return value / len(y), (np.r_[error @ x, error.sum()] + penalties * parameters) / len(y)
-
-    bounds = [(0, None)] * rising + [(None, None)] * (x.shape[1] - rising + 1)
-    best = minimize(
-        loss, np.zeros(x.shape[1] + 1), jac=True, bounds=bounds, options={"maxiter": 200}
-    ).x
-    return best[:-1], float(best[-1])
