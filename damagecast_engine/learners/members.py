@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
 from ..arrays import Floats
+from ..models.outcomes import Ratio
 from ..models.steps import Blend, Chain, Select, Step
 from . import boosters
 from .additive import additive_curves
@@ -43,7 +44,7 @@ class Task:
     @property
     def trees(self) -> int:
         """How many trees a randomised forest has."""
-        return 25 if self.trial else 50
+        return 30 if self.trial else 80
 
     def boost(
         self, rounds: int, start: Step | None = None, **parameters: Any
@@ -81,7 +82,7 @@ def shallow_boosting(task: Task) -> tuple[Step, Floats]:
         subsample=0.7,
         colsample_bynode=0.5,
         min_child_weight=0.5 * task.leaf_rows * task.noise,
-        reg_lambda=6 * task.noise,
+        reg_lambda=task.noise,
     )
 
 
@@ -119,7 +120,7 @@ def forest(task: Task) -> tuple[Step, Floats]:
         max_depth=12,
         subsample=0.63,
         colsample_bynode=0.3,
-        min_child_weight=1.5 * task.leaf_rows,
+        min_child_weight=task.leaf_rows,
         reg_lambda=0,
     )
 
@@ -157,11 +158,11 @@ Member = Callable[[Task], tuple[Step, Floats]]
 def members_for(design: Design) -> dict[Member, float]:
     """The members that suit a survey, with the weights that they have before any evidence."""
     members: dict[Member, float] = {
-        shallow_boosting: 2,
-        bent_curves: 2,
+        shallow_boosting: 1,
         forest: 1,
-        extra_trees: 1,
-        logistic_curves: 1,
+        bent_curves: 1,
+        logistic_curves: 0.5,
+        extra_trees: float(isinstance(design.survey.outcome, Ratio)),
     }
     if len(design.x) >= _FEWEST_ROWS_FOR_DEEP:
         members[deep_boosting] = 0
