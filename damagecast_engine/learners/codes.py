@@ -19,7 +19,7 @@ _PRIOR_ROWS = 3
 _CODE_GAIN = 0.02
 _BINS = 30
 _RIDGE = 50
-_TRAITS = 6
+_TRAITS = 12
 
 
 def with_code_means(design: Design, seed: int) -> Design:
