@@ -14,7 +14,8 @@ class Evaluate(EngineAlgorithm):
 
     By default it scores the fields that 'Predict damage' wrote. For another tool's predictions,
     give the field with its state or ratio, its probability fields from the lowest state to the
-    highest, or both. A label alone is scored as a certain forecast.
+    highest, or both. A label alone is scored as a certain forecast. A ratio must be on the observed
+    one's scale, and is scored as it is, even where it strays out of range.
 
     The error field is the predicted minus the observed rank or ratio. The naive baseline knows the
     observed rows' own average, so it is harder to beat than in training.

@@ -22,7 +22,7 @@ from ..models.encoding import Block
 from ..models.inputs import CATEGORY, NUMBER, Input
 from ..models.model import Model
 from ..models.outcomes import Outcome, Ratio, States
-from ..models.steps import Chain, Rescale, Step, parts_of
+from ..models.steps import Apply, Chain, Rescale, Step, parts_of
 from ..models.stored_rows import Kernel, Neighbours
 from ..models.trees import Trees
 from ..names import canonical
@@ -151,15 +151,19 @@ def _probes(names: list[str], conversion: Conversion, step: Step) -> pd.DataFram
         elif isinstance(part, Rescale):
             marks.append(np.repeat(part.centre, 50))
     pool = np.concatenate(marks)
-    return pd.DataFrame(
-        {
-            name: generator.choice(np.array(conversion.categories[name], object), _PROBES).tolist()
-            if name in conversion.categories
-            else generator.choice(pool, _PROBES) * generator.normal(1, 0.2, _PROBES)
-            + generator.normal(0, 0.1, _PROBES)
-            for name in names
-        }
+    takes_logs = any(
+        isinstance(part, Apply) and part.function in ("log", "log1p") for part in parts_of(step)
     )
+
+    def column(name: str) -> Any:
+        if name in conversion.categories:
+            return generator.choice(np.array(conversion.categories[name], object), _PROBES).tolist()
+        near = generator.choice(pool, _PROBES) * generator.normal(1, 0.2, _PROBES)
+        near += generator.normal(0, 0.1, _PROBES)
+        # Some libraries give zero a meaning of its own.
+        return np.abs(near) if takes_logs else np.where(generator.random(_PROBES) < 0.1, 0, near)
+
+    return pd.DataFrame({name: column(name) for name in names})
 
 
 def _ask(original: Any, probes: pd.DataFrame, classes: list[Any] | None) -> Floats:

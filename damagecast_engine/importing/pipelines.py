@@ -8,17 +8,19 @@ import pandas as pd
 from scipy import sparse
 from sklearn import preprocessing
 from sklearn.compose import ColumnTransformer
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectorMixin
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..learners.estimators import convert_estimator, refusal
+from ..learners.estimators import blanking, convert_estimator, refusal
 from ..models.encoding import Block, Lookup, cell_key
-from ..models.steps import Chain, Dense, Rescale, Select, Stack, Step
+from ..models.steps import Apply, Blank, Chain, Dense, Rescale, Select, Stack, Step
 from ..names import canonical
 
-_ENCODERS = (preprocessing.OneHotEncoder, preprocessing.OrdinalEncoder)
+_ENCODERS = (preprocessing.OneHotEncoder, preprocessing.OrdinalEncoder, preprocessing.TargetEncoder)
 _SCALERS = (
     preprocessing.StandardScaler,
     preprocessing.MinMaxScaler,
@@ -38,13 +40,15 @@ class Conversion:
         """Steps that predict, from the blocks' matrix, what the estimator predicts."""
         *transformers, final = _flatten(estimator)
         if transformers and isinstance(transformers[0], ColumnTransformer):
-            first, transformers = self._by_columns(transformers[0], names), transformers[1:]
+            first, rest = self._by_columns(transformers[0], names), transformers[1:]
         else:
-            first, transformers = self._columns(transformers, names), []
-        width = first.width(sum(block.width for block in self.blocks))
-        return Chain(
-            [first, *(_numeric(each, width) for each in transformers), convert_estimator(final)]
-        )
+            first, rest = self._columns(transformers, names), []
+        steps = [first, *_numeric(rest, first.width(sum(block.width for block in self.blocks)))]
+        if transformers and hasattr(final, "get_booster"):
+            row = pd.DataFrame({name: self.categories.get(name, [1.0])[:1] for name in names})
+            # XGBoost takes the zeros of a sparse matrix for blanks.
+            steps += [Blank(0.0)] * sparse.issparse(_ask(transformers, row))
+        return Chain([*steps, convert_estimator(final)])
 
     def _by_columns(self, split: ColumnTransformer, names: list[str]) -> Step:
         parts = []
@@ -64,7 +68,7 @@ class Conversion:
         if encoder is None:
             self.blocks += [Block(name) for name in names]
             own = Select(start + np.arange(len(names)))
-            return Chain([own, *(_numeric(each, len(names)) for each in transformers)])
+            return Chain([own, *_numeric(transformers, len(names))])
         known = [
             [value for value in values if not pd.isna(value)] for values in encoder.categories_
         ]
@@ -98,10 +102,15 @@ def _flatten(estimator: Any) -> list[Any]:
     return [] if does_nothing or estimator is None or estimator == "passthrough" else [estimator]
 
 
-def _transform(transformers: list[Any], frame: pd.DataFrame) -> Floats:
+def _ask(transformers: list[Any], frame: pd.DataFrame) -> Any:
     x = frame if hasattr(transformers[0], "feature_names_in_") else frame.to_numpy()
     for transformer in transformers:
         x = transformer.transform(x)
+    return x
+
+
+def _transform(transformers: list[Any], frame: pd.DataFrame) -> Floats:
+    x = _ask(transformers, frame)
     return np.asarray(x.toarray() if sparse.issparse(x) else x, float)
 
 
@@ -129,9 +138,24 @@ def _varies(table: Floats) -> Floats:
     return (answered != answered[0]).any(axis=0)
 
 
-def _numeric(transformer: Any, width: int) -> Step:
+def _numeric(transformers: list[Any], width: int) -> list[Step]:
+    steps: list[Step] = []
+    for transformer in transformers:
+        steps.append(_numeric_step(transformer, Chain(steps).width(width)))
+    return steps
+
+
+def _numeric_step(transformer: Any, width: int) -> Step:
     if isinstance(transformer, SimpleImputer) and not transformer.add_indicator:
-        return Rescale.of(width, fill=transformer.statistics_.astype(float))
+        fill = Rescale.of(width, fill=transformer.statistics_.astype(float))
+        return Chain([*blanking(transformer.missing_values), fill])
+    if isinstance(transformer, SelectorMixin):
+        return Select(transformer.get_support(indices=True))
+    if isinstance(transformer, PCA):
+        origin, *units = np.asarray(transformer.transform(np.eye(width + 1, width, -1)))
+        return Dense(units - origin, origin)
+    if getattr(transformer, "func", None) in (np.log, np.log1p):
+        return Apply(transformer.func.__name__)
     if not isinstance(transformer, _SCALERS) or getattr(transformer, "clip", False):
         raise refusal(transformer)
     zero, one = np.asarray(transformer.inverse_transform(np.array([[0.0] * width, [1.0] * width])))

@@ -61,6 +61,7 @@ _CLASSES: dict[str, type] = {
     "blend": steps.Blend,
     "select": steps.Select,
     "rescale": steps.Rescale,
+    "blank": steps.Blank,
     "dense": steps.Dense,
     "constant": steps.Constant,
     "apply": steps.Apply,

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..columns import labels
+from ..columns import labels, numbers
 from ..errors import InputError
 from ..feedback import Feedback
 from ..io import styles
 from ..io.layers import Layer
 from ..io.outputs import Field, LayerOutput
 from ..io.stored_predictions import read_prediction
-from ..learners.target import observed_as, read_target
+from ..learners.target import holds_ratio, observed_as, read_target
 from ..models.inputs import Labels
 from ..models.outcomes import Outcome, Ratio, States, reaching, threshold_share
 from ..names import match_name, prefixed
@@ -105,14 +105,13 @@ def _other_tools(
 ) -> tuple[Outcome, Floats, Floats, Floats | None]:
     """The outcome, the observations, the prediction and its labels, from fields of any name."""
     column = layer.column(predicted) if predicted else seen[:0]
-    # Read together, so that both get the same states or the same scale.
+    # Read together, so that both get the same states.
     both = pd.concat([seen.astype(object), column.astype(object)], ignore_index=True)
     both.name = f"{seen.name}' or '{predicted}" if predicted else seen.name
-    task = "states" if probabilities else task
-    values, outcome = read_target(both, task, states, scale)
+    if not probabilities and holds_ratio(both, task, states):
+        return _other_tools_ratio(seen, column, task, scale)
+    values, outcome = read_target(both, "states", states)
     observed, said = values[: len(seen)], values[len(seen) :]
-    if isinstance(outcome, Ratio):
-        return outcome, observed, said[:, None], None
     if not probabilities:
         return outcome, observed, outcome.targets(said), said
     chances = np.column_stack([layer.numbers(name) for name in probabilities])
@@ -122,6 +121,27 @@ def _other_tools(
             "PROBABILITIES must hold each state's chance, low to high, adding up to 1."
         )
     return outcome, observed, reaching(chances / totals), said if predicted else None
+
+
+def _other_tools_ratio(
+    seen: pd.Series, column: pd.Series, task: str, scale: str
+) -> tuple[Outcome, Floats, Floats, None]:
+    """Many tools stray below no damage or above total damage, and are scored as they are."""
+    observed, outcome = read_target(seen, "ratio", None, scale)
+    top, said = getattr(outcome, "scale", 1), numbers(column)
+    if top > 1 and scale == "auto" and not holds_ratio(seen, task, None):
+        raise InputError(
+            f"'{seen.name}' holds grades, but '{column.name}' does not. Round the prediction to "
+            "a grade, or set TASK to 'ratio' if both are percentages."
+        )
+    most = np.nanmax(said, initial=0)
+    if scale == "auto" and (most > 2 if top == 1 else 0 < most <= 1):
+        raise InputError(
+            f"'{seen.name}' reaches {np.nanmax(observed) * top:g} and '{column.name}' {most:g}, so "
+            "one may be a share and the other a percentage. Put both on one scale, or name the "
+            "scale that they share in RATIO_SCALE."
+        )
+    return outcome, observed, said[:, None] / top, None
 
 
 def _error_style(field: str, errors: Floats, outcome: Outcome) -> styles.Style:

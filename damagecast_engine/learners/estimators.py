@@ -6,6 +6,7 @@ A classifier's steps give `predict_proba`, and a regressor's give `predict`.
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import (
     discriminant_analysis,
     dummy,
@@ -20,7 +21,7 @@ from sklearn.base import is_classifier
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..models.steps import Apply, Chain, Constant, Dense, Step
+from ..models.steps import Apply, Blank, Blend, Chain, Constant, Dense, Step
 from ..models.stored_rows import Kernel, Neighbours
 from ..models.trees import Tree, Trees
 from .boosters import convert_booster
@@ -58,7 +59,9 @@ def convert_estimator(estimator: Any) -> Step:
         booster = estimator.get_booster()
         step = convert_booster(booster[: int(booster.attr("best_iteration") or -1) + 1 or None])
         binary = is_classifier(estimator) and step.width(booster.num_features()) == 1
-        return Chain([step, BOTH_CLASSES]) if binary else step
+        return Chain([*blanking(estimator.missing), step, *[BOTH_CLASSES] * binary])
+    if isinstance(estimator, (ensemble.VotingClassifier, ensemble.VotingRegressor)):
+        return _vote(estimator)
     if isinstance(estimator, _SINGLE_TREES + _FORESTS):
         members = getattr(estimator, "estimators_", [estimator])
         trees = [_tree(member.tree_, 1 / len(members)) for member in members]
@@ -77,6 +80,19 @@ def convert_estimator(estimator: Any) -> Step:
     return Chain(steps + ([Apply("logistic"), BOTH_CLASSES] if binary else [Apply("softmax")]))
 
 
+def blanking(missing: Any) -> list[Step]:
+    """The step, if any, for an estimator that reads some number as a blank."""
+    return [] if pd.isna(missing) else [Blank(float(missing))]
+
+
+def _vote(estimator: Any) -> Step:
+    if getattr(estimator, "voting", "soft") != "soft":
+        raise refusal(estimator, " with hard voting")
+    weights = np.array(estimator._weights_not_none or [1] * len(estimator.estimators_))
+    parts = [convert_estimator(each) for each in estimator.estimators_]
+    return Blend(parts, (weights / weights.sum()).tolist())
+
+
 def _margin(estimator: Any) -> list[Step]:
     if isinstance(estimator, _LINEAR):
         weights = np.atleast_2d(estimator.coef_).T.astype(float)
@@ -91,6 +107,8 @@ def _margin(estimator: Any) -> list[Step]:
             [_tree(t.tree_, estimator.learning_rate) for t in r] for r in estimator.estimators_
         ]
     elif isinstance(estimator, _HISTOGRAMS):
+        if estimator.is_categorical_ is not None:
+            raise refusal(estimator, " with categorical features")
         rounds = [[_histogram_tree(t.nodes) for t in r] for r in estimator._predictors]
     else:
         raise refusal(estimator)

@@ -25,14 +25,9 @@ def read_target(
     `states` lists them from low to high, as in "none=0,light=1+2,heavy=3+4". `threshold` is on
     the ratio's own scale.
     """
-    is_numeric = pd.api.types.is_numeric_dtype(column)
-    if column.isna().all() if is_numeric else not labels(column)[1]:
+    if column.isna().all() if pd.api.types.is_numeric_dtype(column) else not labels(column)[1]:
         raise InputError(f"The field '{column.name}' holds no observed damage.")
-    if task == "ratio" and states:
-        raise InputError("STATES cannot be used with the TASK 'ratio'. Clear one of them.")
-    if task == "auto":
-        task = "states" if states or not holds_numbers(column) or _are_grades(column) else "ratio"
-    if task == "ratio":
+    if holds_ratio(column, task, states):
         return _read_ratio(column, scale, threshold)
     names = labels(column)[1]
     outcome = _parse_states(states, names) if states else _numbered_states(column, names)
@@ -42,6 +37,15 @@ def read_target(
             f"'{column.name}' has only the state {listing(outcome.names)}; a model needs two."
         )
     return ranks_in(column, outcome), outcome
+
+
+def holds_ratio(column: pd.Series, task: str, states: str | None) -> bool:
+    """Unless told otherwise, text and small whole numbers are states."""
+    if task == "ratio" and states:
+        raise InputError("STATES cannot be used with the TASK 'ratio'. Clear one of them.")
+    if task != "auto":
+        return task == "ratio"
+    return not states and holds_numbers(column) and not _are_grades(column)
 
 
 def ranks_in(column: pd.Series, states: States) -> Floats:

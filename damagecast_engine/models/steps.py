@@ -125,6 +125,19 @@ class Rescale(Step):
 
 
 @dataclass(frozen=True)
+class Blank(Step):
+    """Makes a blank of one value, such as -999."""
+
+    value: float
+
+    def __call__(self, x: Floats) -> Floats:
+        return np.where(x == self.value, np.nan, x)
+
+    def width(self, columns: int) -> int:
+        return columns
+
+
+@dataclass(frozen=True)
 class Dense(Step):
     """x @ weights + bias."""
 
@@ -169,6 +182,7 @@ FUNCTIONS: dict[str, Callable[[Floats], Floats]] = {
     "tanh": np.tanh,
     "exp": np.exp,
     "log": np.log,
+    "log1p": np.log1p,
     "square": np.square,
     "square_root": lambda x: np.sqrt(np.maximum(x, 0)),
     "normalise": _normalise,

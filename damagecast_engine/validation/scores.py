@@ -115,7 +115,7 @@ class Trial:
         """For each column, in bins of the prediction: its mean, the outcome's, and the rows' share."""
         curves = []
         for said, seen in zip(self.predicted.T, self.outcome.targets(self.observed).T, strict=True):
-            bins = np.minimum(said * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
+            bins = (said * _CALIBRATION_BINS).clip(0, _CALIBRATION_BINS - 1).astype(int)
             weight = np.bincount(bins, self.weights)
             used = weight > 0
             means = [np.bincount(bins, self.weights * v)[used] / weight[used] for v in (said, seen)]

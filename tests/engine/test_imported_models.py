@@ -5,12 +5,14 @@ from sklearn import ensemble, linear_model, neighbors, neural_network, preproces
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from damagecast_engine.errors import InputError
 from damagecast_engine.importing.fitted_models import import_fitted, load_booster
+from damagecast_engine.io.model_file import load_model, save_model
 from damagecast_engine.models.outcomes import probabilities
 from tests.engine.builders import features
 
@@ -38,6 +40,18 @@ def predict(model, frame):
         ),
         GridSearchCV(linear_model.LogisticRegression(max_iter=999), {"C": [0.1, 1]}),
         xgboost.XGBClassifier(n_estimators=10),
+        xgboost.XGBClassifier(n_estimators=10, missing=0),
+        make_pipeline(SimpleImputer(missing_values=0), LinearDiscriminantAnalysis()),
+        make_pipeline(SelectKBest(k=3), PCA(2, whiten=True), linear_model.LogisticRegression()),
+        make_pipeline(
+            make_column_transformer((preprocessing.FunctionTransformer(np.log1p), ["gust", "age"])),
+            linear_model.LogisticRegression(),
+        ),
+        ensemble.VotingClassifier(
+            [("a", LinearDiscriminantAnalysis()), ("b", xgboost.XGBClassifier(n_estimators=5))],
+            voting="soft",
+            weights=[1, 3],
+        ),
     ],
     ids=lambda estimator: type(estimator).__name__,
 )
@@ -53,6 +67,7 @@ def test_classifiers_predict_the_same(estimator, classes):
         preprocessing.OneHotEncoder(handle_unknown="ignore"),
         preprocessing.OneHotEncoder(drop="first"),
         preprocessing.OrdinalEncoder(),
+        preprocessing.TargetEncoder(),
     ],
 )
 @pytest.mark.parametrize(
@@ -66,6 +81,17 @@ def test_pipelines_with_categories_and_blanks_predict_the_same(encoder, final):
     pipeline = make_pipeline(columns, final).fit(FRAME, RATIOS)
     found = predict(import_fitted(pipeline, [], None, "100"), FRAME)[:, 0] * 100
     assert found == pytest.approx(pipeline.predict(FRAME).clip(0, 100), abs=1e-3)
+
+
+def test_xgboost_after_a_sparse_encoder_predicts_the_same(tmp_path):
+    columns = make_column_transformer(
+        (preprocessing.OneHotEncoder(), ["roof"]), remainder="passthrough", sparse_threshold=1
+    )
+    pipeline = make_pipeline(columns, xgboost.XGBClassifier(n_estimators=9)).fit(FRAME, RANKS)
+    model = import_fitted(pipeline, [], None, "auto")
+    save_model(model, path := tmp_path / "m.dcmodel")
+    found = probabilities(predict(load_model(path), FRAME))
+    assert found == pytest.approx(pipeline.predict_proba(FRAME), abs=1e-5)
 
 
 def test_named_classes_are_ordered_by_the_user():
@@ -93,7 +119,11 @@ def test_an_xgboost_file_needs_its_inputs_named():
 @pytest.mark.parametrize(
     ("estimator", "message"),
     [
-        (make_pipeline(PCA(2), linear_model.Ridge()), "PCA cannot be converted"),
+        (make_pipeline(preprocessing.Normalizer(), linear_model.Ridge()), "Normalizer cannot be"),
+        (
+            ensemble.HistGradientBoostingRegressor(max_iter=2, categorical_features=["age"]),
+            "with categorical features cannot be",
+        ),
         (ensemble.AdaBoostRegressor(n_estimators=2), "AdaBoostRegressor cannot be converted"),
         (ensemble.HistGradientBoostingRegressor(loss="poisson", max_iter=9), "predictions differ"),
     ],

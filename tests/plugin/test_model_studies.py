@@ -107,6 +107,26 @@ def test_evaluate_scores_another_tools_labels_and_probabilities():
     assert chances["SKILL"] == pytest.approx(1 - (1 / 6) / (2 / 9))
 
 
+def test_another_tools_ratio_is_scored_even_where_it_strays_out_of_range():
+    layer = memory([square(0)] * 3, seen=[0.0, 0.5, 1.0], said=[-0.3, 0.5, 1.3])
+    scores = run("evaluate", INPUT=layer, TARGET="seen", PREDICTED="said", REPORT=TEMPORARY)
+    assert (scores["MAE"], scores["BIAS"]) == pytest.approx((0.2, 0))
+
+
+@pytest.mark.parametrize(
+    ("seen", "said", "message"),
+    [
+        ([0.0, 0.5], [3.0, 45.0], "one may be a share"),
+        ([0.0, 50.0], [0.03, 0.45], "one may be a share"),
+        ([0.0, 4.0], [0.3, 3.2], "holds grades"),
+    ],
+)
+def test_another_tools_ratio_must_be_on_the_observed_scale(seen, said, message):
+    layer = memory([square(0)] * 2, seen=seen, said=said)
+    with refused(message):
+        run("evaluate", INPUT=layer, TARGET="seen", PREDICTED="said")
+
+
 def test_comparison_ranks_learners_and_sets_with_learning_curves(claims):
     result = run(
         "comparemodels",
