@@ -20,7 +20,8 @@ class TrainModel(EngineAlgorithm):
     never predicts less damage for more hazard. Rows of unknown hazard are left out.
 
     Whole groups are held out if you give a group, and otherwise spatial blocks. The report gives a
-    random split beside that. Tuning and selection are repeated inside each fold. The held-out
+    random split beside that, and a 90% range for each skill, which is wide if there are few groups.
+    Tuning and selection are repeated inside each fold. The held-out
     layer has each row's prediction by a model that did not see it.
 
     Hyperparameters are scikit-learn's or XGBoost's, as in max_depth=5, criterion=entropy. With

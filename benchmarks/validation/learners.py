@@ -44,6 +44,7 @@ def _states(ledger: Ledger, name: str, survey: dict, skill: float, f1: float) ->
         toolbox("trainmodel", **survey, **more) for more in ({"REPORT": report}, PAPER_FOREST)
     )
     ledger.figure(f"{name}: skill", auto["SKILL"], least=skill)
+    ledger.row("  its 90% range", low=auto["SKILL_LOW"], high=auto["SKILL_HIGH"])
     ledger.figure(f"{name}: macro F1", auto["MACRO_F1"], least=f1)
     ledger.row("  the hurricane paper's forest", skill=paper["SKILL"], macro_f1=paper["MACRO_F1"])
 

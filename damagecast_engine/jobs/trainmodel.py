@@ -71,7 +71,7 @@ def run(
         feedback.info(
             f"Skill with {each['held_out']} held out: {each['scores'].get('skill', 0):.3f}"
         )
-    return as_results(result.chosen.trial.scores())
+    return as_results(result.chosen.scores())
 
 
 def _write_held_out(

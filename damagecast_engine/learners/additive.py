@@ -26,6 +26,8 @@ _FEWEST_ROWS_SAMPLED = 5_000
 _VARIANCE, _LEVEL_VARIANCE = 0.08, 0.3
 # A survey of one town may show little of what more hazard does, so a rise is expected of it.
 _HAZARD_SLOPE, _HAZARD_VARIANCE = 0.7, 0.15
+# In logs. Over a narrower range, that rise or mere noise would be steeper than any fragility curve.
+_LEAST_HAZARD_SPREAD = 0.1
 # Averaging a logistic curve over normal levels flattens it by this much (Zeger et al. 1988).
 _FLATTENING = 0.346
 
@@ -77,6 +79,7 @@ def _standardised(design: Design) -> Step:
     low, high = np.where(free, -np.inf, low), np.where(free, np.inf, high)
     x = x.clip(low, high)
     scale = np.where(is_term | (np.ptp(x, axis=0) == 0), 1, x.std(axis=0))
+    scale[: len(hazards)] = x[:, : len(hazards)].std(axis=0).clip(_LEAST_HAZARD_SPREAD)
     return Chain(
         [raw, Rescale.of(len(scale), centre=x.mean(axis=0), scale=scale, low=low, high=high)]
     )

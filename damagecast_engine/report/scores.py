@@ -17,6 +17,8 @@ from .page import Html, box, join, number, section, table, tag, write_page
 
 SCORE_NAMES = {
     "skill": "Skill (0: no better than the baseline, 1: perfect)",
+    "skill_low": "Skill, low end of its 90% range",
+    "skill_high": "Skill, high end of its 90% range",
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
     "macro_f1": "Macro F1",
@@ -52,6 +54,12 @@ def verdict(outcome: Outcome, scores: Scores, baseline: Scores, subject: str) ->
     skill = scores["skill"]
     grade = next((words for limit, words in _GRADES if skill < limit), "not testable on these rows")
     lines = [f"{subject} {grade} (skill {number(skill)}, where 0 is the average and 1 is perfect)."]
+    if np.isfinite(low := scores["skill_low"]):
+        lines.append(
+            f"With this much evidence, the true skill is probably between {low:.2f} and "
+            f"{scores['skill_high']:.2f}"
+            + (", so it may be no better than the average." if low <= 0 < skill else ".")
+        )
     if isinstance(outcome, States):
         lines.append(
             f"The predicted state was right for {scores['accuracy']:.0%} of the rows. Always naming "

@@ -26,9 +26,7 @@ class Entry:
 def compare(survey: Survey, recipe: Recipe, split: Split, features: str) -> Entry:
     """Score one recipe."""
     held_out = cross_validate(survey, recipe, split)
-    return Entry(
-        recipe.learner, features, "all", len(survey), held_out.trial.scores(), held_out.seconds
-    )
+    return Entry(recipe.learner, features, "all", len(survey), held_out.scores(), held_out.seconds)
 
 
 def by_sample_size(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from scipy.special import stdtrit
 
 from ..arrays import Floats, Integers
 from ..feedback import SILENT, Feedback
@@ -17,7 +18,7 @@ from ..models.explain import names_in
 from ..models.forest_range import tree_range
 from ..models.outcomes import States
 from ..tasks import spread
-from .scores import Trial
+from .scores import Scores, Trial
 
 _PERMUTED_ROWS = 4000
 
@@ -36,9 +37,23 @@ class HeldOut:
     importance: dict[str, float]
     seconds: float
 
-    def fold_skills(self) -> list[float]:
-        """The skill in each fold."""
-        return [self.trial.take(self.folds == f).scores()["skill"] for f in np.unique(self.folds)]
+    def scores(self) -> Scores:
+        """The trial's scores, and the range that holds the true skill nine times in ten.
+
+        Rows of one place or event share their luck, so each such fold counts as one draw.
+        """
+        trial, scores = self.trial, self.trial.scores()
+        draws = np.unique(self.folds if self.split.unseen else self.rows, return_inverse=True)[1]
+        error, naive = (
+            np.bincount(draws, trial.weights * trial.row_errors(said))
+            for said in (trial.predicted, trial.naive)
+        )
+        if len(error) < 2 or not naive.any():
+            return scores
+        skill = scores["skill"]
+        margin = stdtrit(len(error) - 1, 0.95) * np.std(error - (1 - skill) * naive, ddof=1)
+        margin *= np.sqrt(len(error)) / naive.sum()
+        return scores | {"skill_low": skill - margin, "skill_high": min(skill + margin, 1)}
 
     def bands_without_each_fold(self) -> list[tuple[Integers, Bands]]:
         """For a ratio: some rows, with bands that owe nothing to their outcomes."""

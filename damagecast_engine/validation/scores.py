@@ -56,7 +56,11 @@ class Trial:
 
     def squared_error(self, predicted: Floats) -> float:
         """The ranked probability score for states, and the mean squared error for a ratio."""
-        return self.mean(((predicted - self.outcome.targets(self.observed)) ** 2).mean(axis=1))
+        return self.mean(self.row_errors(predicted))
+
+    def row_errors(self, predicted: Floats) -> Floats:
+        """Each row's squared error."""
+        return ((predicted - self.outcome.targets(self.observed)) ** 2).mean(axis=1)
 
     def confusion(self) -> Floats:
         """The weight of rows by observed state (down) and predicted state (across)."""

@@ -91,7 +91,7 @@ def _with_evidence(result: Study) -> Model:
         {
             "held_out": each.split.description,
             "unseen": each.split.unseen,
-            "scores": _finite(each.trial.scores()),
+            "scores": _finite(each.scores()),
             "baseline": _finite(each.trial.baseline().scores()),
         }
         for each in sorted(

@@ -11,6 +11,7 @@ from damagecast_engine.errors import InputError
 from damagecast_engine.io.model_file import load_model, save_model
 from damagecast_engine.learners.catalogue import LEARNERS
 from damagecast_engine.learners.design import Design
+from damagecast_engine.learners.members import Task, bent_curves, logistic_curves
 from damagecast_engine.learners.recipe import Recipe, squared_error
 from damagecast_engine.learners.settings import parse_settings
 from damagecast_engine.learners.survey import Survey
@@ -108,6 +109,48 @@ def test_auto_learns_districts_that_are_stored_as_numbers():
     ratio = random.random(300)[district]
     whole = Survey.build(pd.DataFrame({"district": district}), ratio, Ratio())
     assert skill(Recipe().fit(whole.take(np.arange(3000))), whole.take(np.arange(3000, 4000))) > 0.8
+
+
+def test_a_villages_luck_is_not_put_down_to_its_buildings():
+    random = np.random.default_rng(0)
+    village = np.arange(2000) // 100
+    luck = random.normal(size=20)
+    # Villages that happened to suffer also happen to have taller houses, but height does nothing.
+    frame = pd.DataFrame({"height": luck[village] + random.normal(size=2000)})
+    damaged = (luck[village] + random.logistic(size=2000) > 0).astype(float)
+    seen = Survey.build(frame, damaged, States(["no", "yes"]), groups=pd.Series(village))
+    plain, bent = (
+        np.ptp(member(Task(Design.of(seen), 0, 0))[0](np.array([[-2.0], [2.0]])))
+        for member in (logistic_curves, bent_curves)
+    )
+    assert plain > 0.3
+    assert bent < 0.1
+
+
+def test_bent_curves_find_a_step_in_the_building_code():
+    random = np.random.default_rng(0)
+    year = random.uniform(1960, 2020, 4000)
+    damaged = (random.random(4000) < np.where(year < 1990, 0.8, 0.2)).astype(float)
+    seen = Survey.build(pd.DataFrame({"year": year}), damaged, States(["no", "yes"]))
+    curve, _ = bent_curves(Task(Design.of(seen), 0, 0))
+    found = curve(np.array([[1965.0], [1980], [2000], [2015]]))[:, 0]
+    assert found == pytest.approx([0.8, 0.8, 0.2, 0.2], abs=0.06)
+
+
+def test_a_survey_of_one_hazard_strength_or_without_a_state_can_be_learned():
+    frame = pd.DataFrame({"gust": 50.0, "age": np.arange(60.0)})
+    seen = Survey.build(frame, (frame.age > 30).to_numpy(float), States(list("abc")), ["gust"])
+    predicted = Recipe().fit(seen).predict(seen.columns)
+    assert predicted[[0, -1]] == pytest.approx(np.array([[0, 0], [1, 0]]), abs=0.15)
+
+
+def test_a_hazard_that_hardly_varies_makes_no_cliff():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"pga": random.uniform(0.3, 0.301, 200)})
+    damaged = (random.random(200) < 0.4).astype(float)
+    model = Recipe().fit(Survey.build(frame, damaged, States(["no", "yes"]), ["pga"]))
+    same, more, double = model.predict({"pga": np.array([0.301, 0.31, 0.6])})[:, 0]
+    assert same <= more < same + 0.1 < double
 
 
 def test_survey_weights_undo_a_biased_sample():

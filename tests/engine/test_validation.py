@@ -7,12 +7,12 @@ from sklearn import metrics
 
 from damagecast_engine.geometry.shapes import Shapes
 from damagecast_engine.learners.recipe import Recipe
-from damagecast_engine.learners.splits import Scheme
+from damagecast_engine.learners.splits import Scheme, Split
 from damagecast_engine.learners.survey import Survey
 from damagecast_engine.models import explain
 from damagecast_engine.models.bands import Bands
 from damagecast_engine.models.outcomes import Ratio, States
-from damagecast_engine.validation.held_out import cross_validate
+from damagecast_engine.validation.held_out import HeldOut, cross_validate
 from damagecast_engine.validation.leaks import find_leaks
 from damagecast_engine.validation.scores import Trial
 from damagecast_engine.validation.study import study
@@ -84,6 +84,19 @@ def test_a_shuffled_target_has_no_skill(recipe):
     seen = survey(count=600, hazards=["gust"])
     seen = replace(seen, y=np.random.default_rng(0).permutation(seen.y))
     assert -0.07 < cross_validate(seen, recipe, Scheme().split(seen)).trial.scores()["skill"] < 0.02
+
+
+@pytest.mark.parametrize(("unseen", "luck"), [("", 0), ("groups", 0.1)])
+def test_the_skills_range_holds_the_true_skill_nine_times_in_ten(unseen, luck):
+    random, folds, rows = np.random.default_rng(0), np.arange(400) // 50, np.arange(400)
+    true_skill, held = 0.01 / (0.02 + luck**2), []
+    for _ in range(400):
+        said = random.normal(0.5, 0.1, (400, 1))
+        seen = said[:, 0] + random.normal(0, 0.1, 400) + random.normal(0, luck, 8)[folds]
+        trial = Trial(Ratio(), seen, said, np.full((400, 1), 0.5), np.ones(400))
+        scores = HeldOut(Split("", [], unseen), trial, rows, folds, {}, 0).scores()
+        held.append(scores["skill_low"] < true_skill < scores["skill_high"])
+    assert np.mean(held) == pytest.approx(0.9, abs=0.06)
 
 
 def test_a_rows_own_damage_never_reaches_its_prediction():
