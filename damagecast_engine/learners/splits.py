@@ -166,5 +166,10 @@ def _in_turn(fold: Integers) -> list[Fold]:
 
 
 def inner_folds(survey: Survey, seed: int, count: int = 3) -> list[Fold]:
-    """Honest folds for the choices that are made while fitting."""
-    return Scheme(folds=count, seed=seed).honest(survey, quick=True).folds
+    """Honest folds for the choices made while fitting. Oversampled copies of a row stay together."""
+    _, first, original = np.unique(survey.rows, return_index=True, return_inverse=True)
+    fold = np.empty(len(first), int)
+    split = Scheme(folds=count, seed=seed).honest(survey.take(first), quick=True)
+    for number, (_, test) in enumerate(split.folds):
+        fold[test] = number
+    return _in_turn(fold[original])

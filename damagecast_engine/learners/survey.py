@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..arrays import Floats, Integers
 from ..columns import holds_numbers, labels, numbers
-from ..errors import InputError
+from ..errors import InputError, listing
 from ..feedback import SILENT, Feedback
 from ..limits import FEATURES, require_at_most
 from ..models.inputs import CATEGORY, HAZARD, NUMBER, Column, Labels, is_blank, read_column
@@ -80,9 +80,8 @@ class Survey:
             )
         if np.ptp(self.y) == 0:
             raise InputError("Every usable row has the same damage, so there is nothing to learn.")
-        for name, column in self.columns.items():
-            if is_blank(column).all():
-                raise InputError(f"The field '{name}' is blank in every row. Leave it out.")
+        if blank := [name for name, column in self.columns.items() if is_blank(column).all()]:
+            raise InputError(f"Leave out the fields that are blank in every row: {listing(blank)}.")
         if isinstance(self.outcome, States):
             for rank, name in enumerate(self.outcome.names):
                 if rank not in self.y:

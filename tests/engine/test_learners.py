@@ -14,6 +14,7 @@ from damagecast_engine.learners.design import Design
 from damagecast_engine.learners.members import Task, bent_curves, logistic_curves
 from damagecast_engine.learners.recipe import Recipe, squared_error
 from damagecast_engine.learners.settings import parse_settings
+from damagecast_engine.learners.splits import inner_folds
 from damagecast_engine.learners.survey import Survey
 from damagecast_engine.models.forest_range import tree_range
 from damagecast_engine.models.outcomes import Ratio, States, probabilities
@@ -167,6 +168,19 @@ def test_rebalancing_gives_the_states_equal_shares(remedy):
     seen = survey()
     predicted = Recipe("naive", imbalance=remedy).fit(seen).predict(seen.columns)
     assert probabilities(predicted)[0] == pytest.approx([1 / 3] * 3)
+
+
+def test_copies_of_a_row_are_never_tested_against_each_other():
+    copied = survey(count=60).take(np.tile(np.arange(60), 3))
+    folds = inner_folds(copied, seed=0)
+    assert sorted(np.concatenate([test for _, test in folds])) == list(range(180))
+    assert not any(np.isin(copied.rows[test], copied.rows[train]).any() for train, test in folds)
+
+
+def test_all_blank_features_are_named_at_once():
+    frame = pd.DataFrame({"gust": np.arange(20.0), "age": np.nan, "roof": None})
+    with pytest.raises(InputError, match="blank in every row: 'age', 'roof'"):
+        Survey.build(frame, np.arange(20) / 20, Ratio())
 
 
 @pytest.mark.parametrize("tuning", ["grid", "random", "out_of_bag"])
