@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from .arrays import Floats, Integers
+from .arrays import Floats, Integers, Mask
 from .errors import InputError
 from .names import canonical
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
+_HIGH_NODATA_CODES = (9999, 32767, 65535, 99999)
 
 
 def labels(column: pd.Series) -> tuple[Integers, list[str]]:
@@ -53,3 +54,18 @@ def holds_numbers(column: pd.Series) -> bool:
     except InputError:
         return False
     return True
+
+
+def is_nodata(values: Floats, signed: bool) -> Mask:
+    """NaN, and the codes that files use for an unknown measurement without declaring them.
+
+    A `signed` measurement, such as a height, can be negative. A wind or a shaking cannot.
+    """
+    gap = ~(np.abs(values) < 1e30) | (values <= -999 if signed else values < 0)
+    return gap | np.isin(values, _HIGH_NODATA_CODES) if (values >= 9999).any() else gap
+
+
+def measurements(column: pd.Series, signed: bool = True) -> Floats:
+    """Like `numbers`, with NaN for nodata codes too."""
+    values = numbers(column)
+    return np.where(is_nodata(values, signed), np.nan, values)

@@ -1,5 +1,6 @@
 """The engine without QGIS: from a DataFrame or GeoDataFrame to predictions."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from .arrays import Floats
+from .feedback import Feedback
 from .geometry.shapes import Shapes
 from .hazard.quantities import QUANTITIES, Reading
 from .hazard.zonal import join_raster
@@ -19,9 +21,15 @@ from .learners.survey import Survey
 from .learners.target import read_target
 from .models.matching import match_fields, read_inputs
 from .models.model import Model
+from .names import find_name
 from .validation.study import study
 
 __all__ = ["hazard_at", "load_model", "predict", "save_model", "train"]
+
+
+class _Warnings(Feedback):
+    def warn(self, message: str) -> None:
+        warnings.warn(message, stacklevel=2)
 
 
 def _shapes(frame: Any) -> Shapes:
@@ -39,9 +47,13 @@ def hazard_at(
     with Raster(str(raster)).open() as file:
         source = Raster(str(raster), Path(raster).name, file.crs and file.crs.to_wkt())
     kind = QUANTITIES[quantity]
-    reading = Reading(kind, kind.scale(unit or (source.unit(1) if kind.base_units else None))[0])
+    factor, base = kind.scale(unit or (source.unit(1) if kind.base_units else None))
+    reading = Reading(kind, factor)
     with source.grid(1, reading) as grid:
-        return join_raster(_shapes(buildings), grid, statistic, reading).values
+        values = join_raster(_shapes(buildings), grid, statistic, reading).values
+    if statistic != "sum":
+        kind.check(values, base)
+    return values
 
 
 def train(
@@ -54,18 +66,21 @@ def train(
     learner: str = "auto",
 ) -> Model:
     """A validated model, as `trainmodel` makes it. Its scores are in `model.card`."""
+    hazards, features, (target,), groups = (
+        [find_name(name, survey.columns, "The survey") for name in names]
+        for names in (hazards, features, [target], [group] if group else [])
+    )
     y, outcome = read_target(survey[target], states=states)
-    places = _shapes(survey).places if getattr(survey, "crs", None) else None
-    groups = survey[group] if group else None
     rows = Survey.build(
-        pd.DataFrame(survey[[*hazards, *features]]),
+        pd.DataFrame({name: survey[name] for name in [*hazards, *features]}),
         y,
         outcome,
         hazards,
-        groups=groups,
-        places=places,
+        groups=survey[groups[0]] if groups else None,
+        places=_shapes(survey).places if getattr(survey, "crs", None) else None,
+        feedback=_Warnings(),
     )
-    return study(rows, Recipe(learner), Scheme(), explain=False).model
+    return study(rows, Recipe(learner), Scheme(), explain=False, feedback=_Warnings()).model
 
 
 def predict(
@@ -73,7 +88,7 @@ def predict(
 ) -> pd.DataFrame:
     """The fields that `predictdamage` adds, with the buildings' index."""
     matched = match_fields(model, list(buildings), list((mapping or {}).items()))
-    columns = read_inputs(model, buildings, matched)
+    columns = read_inputs(model, buildings, matched, feedback=_Warnings())
     predicted = model.predict_tiles(columns)
     fields = prediction_fields("pred", model, columns, predicted, model.notes(columns, predicted))
     return pd.DataFrame({field.name: field.values.to_pandas() for field in fields}).set_axis(

@@ -56,6 +56,17 @@ def unit_in_name(field: str) -> str | None:
     return recognise(ending) if underscore else None
 
 
+def base_unit(unit: str | None) -> str:
+    """m, m/s or g; or nothing, for a unit that is not known."""
+    return UNITS[unit][0] if unit in UNITS else ""
+
+
+def as_named(field: str, base: str) -> tuple[float, str]:
+    """The factor from a base unit to the one that a new field's name asks for, and that unit."""
+    unit = unit_in_name(field)
+    return (conversion(base, unit), unit) if unit and base_unit(unit) == base else (1.0, base)
+
+
 def conversion(source: str, target: str) -> float:
     """The factor that turns values in one unit into another."""
     if UNITS[source][0] != UNITS[target][0]:

@@ -66,7 +66,7 @@ class InputsForm(QWidget):
                     if any(word in r.name().lower() for word in _hazard(name)[1])
                 ]
                 self._units[name] = unit = QComboBox(toolTip=tr("The raster's unit"))
-                unit.addItems(["auto", *_UNITS.get(each["unit"], ())])
+                unit.addItems(["auto", *_UNITS.get(each["base_unit"], ())])
                 unit.setCurrentText(units.get(name, "auto"))
                 box.currentIndexChanged.connect(
                     lambda _, b=box, u=unit: u.setEnabled(b.currentData()[0] == RASTER)

@@ -196,9 +196,9 @@ class Panel(QgsDockWidget):
             buildings.featureCount(),
         )
 
-        def unused(stem: str, ending: str = "") -> str:
-            names = (stem + str(number or "") for number in range(len(taken) + 1))
-            return next(name for name in names if f"{name}{ending}".lower() not in taken)
+        def unused(name: str, ending: str = "") -> str:
+            # The end of a name must stay, because it sets the unit.
+            return unused(f"new_{name}", ending) if f"{name}{ending}".lower() in taken else name
 
         joins, curves = self.inputs.joins(), self.inputs.chosen(CURVE).values()
         for curve in curves:

@@ -15,7 +15,8 @@ class SourceDistance(EngineAlgorithm):
     """Adds the distance in metres to an epicentre, a fault or any other source.
 
     The source is a layer of points, lines or polygons, or one point. Inside a polygon the distance
-    is 0. With a depth, it is the distance to the source that far below the ground.
+    is 0. With a depth, it is the distance to the source that far below the ground. A name that
+    ends in another unit, such as source_km, gives that unit.
     """
 
     title = "Distance to a source"

@@ -20,8 +20,9 @@ class JoinHazardRaster(EngineAlgorithm):
     areas, 'sum' gives a population, and 'shares' a field for each class of a land cover or zone.
     A ShakeMap's uncertainty is added as a field ending in _sigma.
 
-    Results are in metres, m/s or g. With the unit 'auto', the raster's own unit is used if it
-    declares one, and otherwise its values are taken as they are.
+    With the unit 'auto', the raster's own unit is used if it declares one, and otherwise its values
+    are taken as they are. Results are in metres, m/s or g, unless the new field's name ends in
+    another unit, as depth_ft and gust_mph do.
 
     A building outside the raster gets NULL. So does one on nodata, unless the raster holds water:
     then it is dry, with a depth of 0. A hole that a flood model cut out for a building is filled

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Integers, Mask
+from ..columns import is_nodata
 from ..errors import InputError
 from ..units import UNITS
 
 VALUE, DRY, UNKNOWN, OUTSIDE, NO_GEOMETRY = range(5)
 STATUS_NAMES = ("value", "dry", "unknown", "outside", "no geometry")
-
-_UNDECLARED_NODATA = (9999, 32767, 65535, 99999)
 
 
 @dataclass(frozen=True)
@@ -40,11 +39,9 @@ class Quantity:
 
     def is_gap(self, raw: Floats) -> Mask:
         """NaN, and the markers that files use for nodata without declaring them."""
-        gap = ~(np.abs(raw) < 1e30)
         if self.name == "other":
-            return gap | (raw == -9999)
-        gap |= raw <= -999 if self.base_units == ("m",) else raw < 0
-        return gap | np.isin(raw, _UNDECLARED_NODATA) if (raw >= 9999).any() else gap
+            return ~(np.abs(raw) < 1e30) | (raw == -9999)
+        return is_nodata(raw, signed=self.base_units == ("m",))
 
     def check(self, values: Floats, unit: str) -> None:
         """Refuse values that only a wrong unit explains."""

@@ -10,7 +10,7 @@ from ..errors import InputError, listing
 from ..limits import CATEGORIES, STATES, require_at_most
 from ..models.curves import Curve, Curves
 from ..models.encoding import Block, Lookup, cell_key
-from ..models.inputs import CATEGORY, NUMBER, Input
+from ..models.inputs import CATEGORY, FLOOR, NUMBER, Input
 from ..models.model import Model
 from ..models.outcomes import Outcome, Ratio, States
 from ..names import canonical
@@ -18,9 +18,7 @@ from .measures import Measure
 
 ANY_OTHER = "*"
 _ROUNDING = 2e-4
-_FLOOR = Input(
-    "floor_m", NUMBER, "m", "Height of the first floor above the ground in m", needed=True
-)
+_FLOOR = Input(FLOOR, NUMBER, "m", "Height of the first floor above the ground in m", needed=True)
 
 
 @dataclass(frozen=True)

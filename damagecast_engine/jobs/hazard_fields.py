@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from ..columns import measurements
 from ..feedback import Feedback
 from ..hazard.quantities import (
     DRY,
@@ -21,6 +22,7 @@ from ..io import styles
 from ..io.layers import Layer
 from ..io.outputs import Field, LayerOutput
 from ..names import class_names
+from ..units import as_named, base_unit, unit_in_name
 
 
 @dataclass
@@ -49,7 +51,9 @@ class HazardFields:
             self.layer.require_free([self.output_field, self.status_field], "STATUS_FIELD")
         quantity = QUANTITIES[self.quantity]
         # Rain in mm or a population must not be rescaled because a file mentions a unit.
-        declared_unit = declared_unit if quantity.base_units else None
+        named = base_unit(unit_in_name(self.output_field))
+        if not quantity.base_units and base_unit(declared_unit) != named:
+            declared_unit = None
         self._unit = declared_unit if self.unit == "auto" else self.unit
         factor, self._base = quantity.scale(self._unit)
         if self._base:
@@ -66,27 +70,26 @@ class HazardFields:
         unit = "" if self.statistic == "coverage" else self._base
         if self.statistic != "sum":
             quantity.check(joined.values, unit)
+        to_named, unit = as_named(self.output_field, unit)
+        values = joined.values * to_named
         alias = f"{quantity.label if quantity.base_units else self.output_field}, {self.statistic}"
-        fields = [
-            Field.real(self.output_field, f"{alias} ({unit})" if unit else alias, joined.values)
-        ]
+        fields = [Field.real(self.output_field, f"{alias} ({unit})" if unit else alias, values)]
         if self.relative_to:
             own_unit = self._unit if self.relative_unit == "same" else self.relative_unit
             factor, base = quantity.scale(own_unit)
             self.feedback.info(
                 f"Reading '{self.relative_to}' in {own_unit or base or 'that unit'}."
             )
-            relative = joined.relative_to(self.layer.numbers(self.relative_to) * factor, quantity)
-            alias = (
-                f"Water above {self.relative_to} (m)"
-                if quantity.is_water
-                else f"{quantity.label} / {self.relative_to}"
-            )
+            reference = measurements(self.layer.column(self.relative_to)) * factor
+            relative = joined.relative_to(reference, quantity)
+            alias = f"{quantity.label} / {self.relative_to}"
+            if quantity.is_water:
+                alias, relative = f"Water above {self.relative_to} ({unit})", relative * to_named
             fields.append(Field.real(self._relative_field, alias, relative))
         fields += [*more, *self.status(joined)]
         ramp = "water" if quantity.is_water else "intensity"
         self.output.append(
-            self.layer, fields, styles.graduated(self.output_field, joined.values, ramp, unit)
+            self.layer, fields, styles.graduated(self.output_field, values, ramp, unit)
         )
         return self.counts(joined)
 

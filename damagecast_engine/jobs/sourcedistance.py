@@ -10,6 +10,7 @@ from ..geometry.shapes import Shapes
 from ..io import styles
 from ..io.layers import Layer
 from ..io.outputs import Field, LayerOutput
+from ..units import as_named
 
 
 def run(
@@ -20,7 +21,7 @@ def run(
     output_field: str,
     output: LayerOutput,
 ) -> None:
-    """Add the distance in metres to the nearest part of the source."""
+    """Add the distance to the nearest part of the source."""
     layer.require_free([output_field], "OUTPUT_FIELD")
     if (source is None) == (point is None):
         raise InputError("Give either a SOURCE layer or a POINT.")
@@ -32,6 +33,7 @@ def run(
     distances, _ = nearest_on_outline(layer.shapes.places, sources)
     if sources.is_area.any():
         distances[located(layer.shapes, sources) >= 0] = 0
-    distances = np.hypot(distances, depth)
-    field = Field.real(output_field, "Distance to the source (m)", distances)
-    output.append(layer, [field], styles.graduated(output_field, distances, "measure", "m"))
+    factor, unit = as_named(output_field, "m")
+    distances = np.hypot(distances, depth) * factor
+    field = Field.real(output_field, f"Distance to the source ({unit})", distances)
+    output.append(layer, [field], styles.graduated(output_field, distances, "measure", unit))

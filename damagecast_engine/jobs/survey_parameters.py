@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..dates import order_in_time
 from ..errors import InputError
 from ..feedback import Feedback
@@ -73,7 +71,7 @@ class SurveyParameters:
             layer.column(name) if name else None for name in (self.target, self.group, self.time)
         )
         y, outcome = read_target(target, self.task, self.states, self.ratio_scale, self.threshold)
-        survey = Survey.build(
+        return Survey.build(
             layer.frame(names),
             y,
             outcome,
@@ -85,11 +83,3 @@ class SurveyParameters:
             None if time is None else order_in_time(time),
             feedback,
         )
-        for name in survey.hazards:
-            values = np.asarray(survey.columns[name])
-            if np.ptp(values) and np.corrcoef(values, survey.y)[0, 1] < -0.2:
-                feedback.warn(
-                    f"Damage falls as '{name}' rises. HAZARD_FIELDS is for intensities, such as "
-                    "wind or depth; a distance belongs in FEATURES."
-                )
-        return survey

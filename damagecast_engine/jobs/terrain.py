@@ -1,5 +1,7 @@
 """Elevation, slope and ruggedness."""
 
+import numpy as np
+
 from ..arrays import Floats
 from ..features.relief import mean_and_spread, ruggedness, slope
 from ..feedback import Feedback
@@ -28,6 +30,8 @@ def run(
         for each in (grid, slope(grid), ruggedness(grid)):
             values += mean_and_spread(layer.shapes, each)
             feedback.progress(len(values) / len(names))
+    if unknown := np.isnan(values[0]).sum():
+        feedback.warn(f"{unknown:,} rows lie outside the DEM or on nodata, and are left NULL.")
     aliases = [
         f"{statistic} {measure}" for measure in _MEASURES for statistic in ("Mean", "Spread of")
     ]

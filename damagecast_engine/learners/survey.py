@@ -15,6 +15,7 @@ from ..models.inputs import CATEGORY, HAZARD, NUMBER, Column, Labels, is_blank, 
 from ..models.outcomes import Outcome, States
 
 _FEWEST_ROWS = 10
+_ODD_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class Survey:
         survey = cls(columns, kinds, y, outcome, weights, np.arange(len(y)), named, places, times)
         survey = survey.take(usable)
         survey._require_learnable(feedback)
+        survey._require_intensities(feedback)
         return replace(survey, weights=survey.weights / survey.weights.mean())
 
     def _require_learnable(self, feedback: Feedback) -> None:
@@ -86,6 +88,28 @@ class Survey:
             for rank, name in enumerate(self.outcome.names):
                 if rank not in self.y:
                     feedback.warn(f"No row is in the state '{name}', so it is never predicted.")
+
+    def _require_intensities(self, feedback: Feedback) -> None:
+        """Every model predicts no damage where no hazard is above zero."""
+        hazards = {name: np.asarray(self.columns[name]) for name in self.hazards}
+        advice = "HAZARD_FIELDS is for intensities that start at 0, such as wind or depth"
+        for name, values in hazards.items():
+            if np.ptp(values) and np.corrcoef(values, self.y)[0, 1] < -0.2:
+                feedback.warn(
+                    f"Damage falls as '{name}' rises. {advice}; a distance belongs in FEATURES."
+                )
+        if not hazards:
+            return
+        strongest = np.max(list(hazards.values()), axis=0)[self.y > 0]
+        problem = (
+            f"{(strongest <= 0).sum():,} of the {len(strongest):,} damaged rows have no hazard above "
+            f"0 in {listing(hazards)}, and a model would predict no damage for them. {advice}; a log "
+            "or a standard score belongs in FEATURES."
+        )
+        if (strongest <= 0).all() or (strongest < 0).mean() > 0.5:
+            raise InputError(problem)
+        if (strongest <= 0).mean() > _ODD_SHARE:
+            feedback.warn(problem)
 
     def __len__(self) -> int:
         return len(self.y)

@@ -11,6 +11,7 @@ from ..models.outcomes import Outcome, Ratio, States, threshold_share
 from ..names import canonical
 
 _HIGHEST_GRADE = 10
+_CODES_FOR_UNKNOWN = (9, 88, 98, 99, 255, 999, 9999)
 
 
 def read_target(
@@ -27,6 +28,8 @@ def read_target(
     """
     if column.isna().all() if pd.api.types.is_numeric_dtype(column) else not labels(column)[1]:
         raise InputError(f"The field '{column.name}' holds no observed damage.")
+    if not states and scale == "auto" and holds_numbers(column):
+        _require_no_codes(column, 1 if task == "ratio" else _HIGHEST_GRADE)
     if holds_ratio(column, task, states):
         return _read_ratio(column, scale, threshold)
     names = labels(column)[1]
@@ -66,6 +69,22 @@ def _are_grades(column: pd.Series) -> bool:
     values = numbers(column)
     values = values[~np.isnan(values)]
     return bool(((values == values.round()) & (values <= _HIGHEST_GRADE)).all())
+
+
+def _require_no_codes(column: pd.Series, highest: float) -> None:
+    """A -1 or a 99 among grades would become a state, or turn the grades into percentages."""
+    values = pd.Series(numbers(column)).dropna().unique()
+    top = values.max()
+    is_code = np.isin(values, _CODES_FOR_UNKNOWN) | ((values < 0) & (values == values.round()))
+    rest = values[~is_code]
+    if not is_code.any() or len(rest) < 2:
+        return
+    if values.min() < 0 or rest.max() <= min(highest, top - 3):
+        code = values.min() if values.min() < 0 else top
+        raise InputError(
+            f"'{column.name}' holds {code:g}, which looks like a code for unknown damage. Set it to "
+            "NULL with 'preparesurvey'. If it is real, list it in STATES, or set RATIO_SCALE."
+        )
 
 
 def _numbered_states(column: pd.Series, names: list[str]) -> States:

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Integers, Mask
-from ..columns import labels, numbers
+from ..columns import labels, measurements, numbers
 from ..limits import CATEGORIES, require_at_most
+from ..units import base_unit, unit_in_name
 
 NUMBER, CATEGORY, HAZARD = "number", "category", "hazard"
+FLOOR = "floor_m"
 
 # A value is familiar if this share of the training rows lies near it, or this many of them.
 _FAMILIAR_SHARE = 0.025
@@ -41,7 +43,12 @@ Column = Floats | Labels
 
 def read_column(column: pd.Series, kind: str) -> Column:
     """A table's column in the form that models take."""
-    return Labels(*labels(column)) if kind == CATEGORY else numbers(column)
+    if kind == CATEGORY:
+        return Labels(*labels(column))
+    # Read as a number, -9999 would be no hazard at all, or a floor far under water.
+    if kind == HAZARD or column.name == FLOOR:
+        return measurements(column, base_unit(unit_in_name(str(column.name))) in ("", "m"))
+    return numbers(column)
 
 
 def is_blank(column: Column) -> Mask:

@@ -89,7 +89,7 @@ def read_inputs(
         if unit and each.unit in UNITS and unit != each.unit and field != each.name:
             columns[each.name] = column = column * conversion(unit, each.unit)
             feedback.info(f"Converted '{field}' from {unit} to {each.unit}.")
-        elif check_units and each.kind == HAZARD and each.usual:
+        if check_units and each.kind == HAZARD and each.usual:
             _require_plausible(column[column > 0], each.usual[-1], field, each.unit)
     return columns
 

@@ -9,6 +9,7 @@ from ..errors import listing
 from ..models.inputs import CATEGORY, Input
 from ..models.model import Model
 from ..models.outcomes import States
+from ..units import base_unit
 from .page import Html, box, join, section, table, tag, write_page
 from .scores import score_table, verdict
 
@@ -153,6 +154,7 @@ def summary(model: Model) -> dict[str, Any]:
                 "name": each.name,
                 "kind": each.kind,
                 "unit": each.unit,
+                "base_unit": base_unit(each.unit),
                 "optional": each.optional,
                 "covers": each.description or covered(each),
             }

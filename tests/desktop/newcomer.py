@@ -86,7 +86,36 @@ def assess(plugin):
     wait(lambda: not panel.runner.is_busy)
     seen["flooded"] = [bar[1] for bar in panel.results.counts.bars]
     look("flood")
+    assess_with_own_model(panel)
     return panel.buildings.currentLayer()
+
+
+def assess_with_own_model(panel):
+    def run(name, **parameters):
+        return processing.run(f"damagecast:{name}", parameters)
+
+    def in_mph(name):
+        join = {"HAZARD": str(town / "gust.tif"), "QUANTITY": "gust", "OUTPUT_FIELD": "gust_mph"}
+        return run("joinhazardraster", INPUT=str(town / name), **join, **temporary)["OUTPUT"]
+
+    town, model = Path(panel.buildings.currentLayer().source()).parent, str(FOLDER / "own.dcmodel")
+    temporary = {"OUTPUT": "TEMPORARY_OUTPUT"}
+    run(
+        "trainmodel",
+        INPUT=in_mph("survey.gpkg"),
+        TARGET="damage",
+        STATES="none,minor,major,destroyed",
+        HAZARD_FIELDS=["gust_mph"],
+        LEARNER="fragility",
+        MODEL=model,
+    )
+    predicted = run("predictdamage", INPUT=in_mph("buildings.gpkg"), MODEL=model, **temporary)
+    panel.add_model(model)
+    wait(lambda: not panel.runner.is_busy)
+    panel.run_button.click()
+    wait(lambda: not panel.runner.is_busy)
+    seen["own_model"] = {bar[0]: bar[1] for bar in panel.results.counts.bars}
+    seen["own_model_in_toolbox"] = predicted["EXPECTED"]
 
 
 def use_dialogs(buildings):

@@ -65,6 +65,10 @@ def test_the_panel_asks_for_an_input_that_it_cannot_match(seen):
     assert 0 < seen["flooded"][0] < sum(seen["flooded"]) == 3000
 
 
+def test_the_panel_gives_a_model_its_hazard_in_the_models_unit(seen):
+    assert seen["own_model"] == pytest.approx(seen["own_model_in_toolbox"])
+
+
 def test_every_dialog_opens_and_ten_runs_load_styled(seen):
     assert seen["dialog_runs"] == ["neighbours"] * 10
     assert seen["dialog"] == seen["batch"] == seen["step"] == seen["algorithms"] > 30

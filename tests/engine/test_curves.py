@@ -51,6 +51,7 @@ def test_water_below_the_floor_differs_from_dry():
 def test_hazus_columns_are_feet_above_the_floor():
     model = table("BldgDmgFnID,ft02m,ft01m,ft00,ft01,ft02\n105,0,4,10,20,30\n").model()
     assert predict(model, depth_m=[0.3048], floor_m=[0.6096])[0] == pytest.approx(0.04)
+    assert np.isnan(predict(model, depth_m=[0.3], floor_m=[-9999])).all()
 
 
 def test_unmapped_classes_get_no_prediction():

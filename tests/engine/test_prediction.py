@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from damagecast_engine.errors import InputError
 from damagecast_engine.learners.recipe import Recipe
 from damagecast_engine.learners.survey import Survey
-from damagecast_engine.models.inputs import NUMBER, Input
+from damagecast_engine.models.inputs import HAZARD, NUMBER, Input, read_column
 from damagecast_engine.models.matching import match_fields, read_inputs
 from damagecast_engine.models.outcomes import States, probabilities
 from tests.engine.builders import features, survey
@@ -74,6 +74,12 @@ def test_doubtful_rows_say_why():
     assert np.isnan(predict(frame)[:, 0]).tolist() == [False, False, True, False, False, False]
 
 
+@pytest.mark.parametrize("code", [-9999, -32768, 65535, -3.4e38])
+def test_a_nodata_code_is_an_unknown_hazard(code):
+    frame = features(2)[0].assign(gust=[55, code], age=20, roof="gable")
+    assert notes_of(frame)[1] == "no prediction: gust is unknown"
+
+
 def test_a_gap_inside_the_training_range_is_unfamiliar():
     coast = np.r_[np.random.default_rng(0).uniform(0, 4400, 970), np.linspace(85_000, 97_000, 30)]
     unfamiliar = Input.describe("coast", NUMBER, coast).is_unfamiliar
@@ -97,6 +103,12 @@ def test_names_that_a_shapefile_cut_are_matched_unless_they_clash():
         match_fields(long_named(), fields)
     mapping = [["building_age", "building_a"], ["building_area", "building_1"]]
     assert match_fields(long_named(), fields, mapping)["peak_gust_ms"] == "PEAK_GUST_"
+
+
+def test_a_negative_wind_is_unknown_and_a_negative_depth_is_dry():
+    row = {"peak_gust_ms": -99, "depth": -1, "building_age": 1, "building_area": 1, "roof": "hip"}
+    assert np.isnan(long_named().read(pd.DataFrame([row]))["peak_gust_ms"][0])
+    assert read_column(pd.Series([-1], name="depth_m"), HAZARD)[0] == -1
 
 
 def test_a_missing_input_points_to_mapping():

@@ -38,6 +38,13 @@ def test_ratios_keep_their_scale(values, scale):
     assert ratio == Ratio(scale, 0.1)
 
 
+def test_real_nines_are_no_codes():
+    assert target([0, 5, 7, 9])[1].names == ["0", "5", "7", "9"]
+    assert target([0, 1, 9], states="0,1,9")[0].tolist() == [0, 1, 2]
+    assert target([0, 40, 99])[0].tolist() == [0, 0.4, 0.99]
+    assert target([0, 1, 99], scale="100")[0].tolist() == [0, 0.01, 0.99]
+
+
 @pytest.mark.parametrize(
     ("values", "options", "message"),
     [
@@ -46,6 +53,10 @@ def test_ratios_keep_their_scale(values, scale):
         ([0, 1], {"states": "0,0+1"}, "'0' more than once"),
         ([0.5, 140], {}, "row 2 of 'damage' holds 140"),
         ([0.5, 1.2], {}, "overshoots 1"),
+        ([0, 1, 2, 4, 9], {}, "holds 9, which looks like a code for unknown"),
+        ([0, 1, 2, 4, 99], {}, "holds 99, which looks like a code"),
+        ([-1, 0, 1, 2], {"task": "states"}, "holds -1, which looks like a code"),
+        ([0, 0.3, 1, 99], {"task": "ratio"}, "holds 99, which looks like a code"),
         ([None, None], {}, "no observed damage"),
         (list(range(30)), {"task": "states"}, "limit of 20"),
     ],

@@ -39,6 +39,8 @@ def test_distance_to_a_hypocentre_and_inside_a_rupture():
     assert values(
         run("sourcedistance", INPUT=houses(), SOURCE=rupture), "source_m"
     ) == pytest.approx([0, 0, 15 / SCALE])
+    result = run("sourcedistance", INPUT=houses(), SOURCE=rupture, OUTPUT_FIELD="fault_km")
+    assert values(result, "fault_km")[2] == pytest.approx(0.015 / SCALE)
 
 
 def test_an_areas_population_classes_points_and_coast(tmp_path):

@@ -21,6 +21,17 @@ def test_depth_in_feet_with_a_floor_in_metres(tmp_path):
     assert "1 of 3 rows lie outside" in log.text
 
 
+def test_a_field_holds_the_unit_that_its_name_ends_in(tmp_path):
+    depth = raster(tmp_path / "d.tif", [[3.048]], unit="m")
+    options = {"INPUT": memory([square(1), square(1)], floor=[0.3048, -9999])}
+    result = join(
+        depth, QUANTITY="water_depth", OUTPUT_FIELD="depth_ft", RELATIVE_TO="floor", **options
+    )
+    assert values(result, "depth_ft") == pytest.approx([10, 10])
+    assert values(result, "depth_ft_rel") == pytest.approx([9, None])
+    assert values(join(depth, OUTPUT_FIELD="snow_cm"), "snow_cm")[0] == pytest.approx(304.8)
+
+
 def test_gust_over_design_speed_in_the_rasters_own_unit(tmp_path):
     gust = raster(tmp_path / "g.tif", [[100]], unit="mph")
     result = join(
