@@ -55,8 +55,9 @@ def embed(figure: Figure, description: str) -> Html:
 
 
 def short(label: str, most: int = 22) -> str:
-    """A label that fits beside an axis."""
-    return label if len(label) <= most else label[: most - 1] + "…"
+    """A label that fits beside an axis. Alike labels often differ only at their ends."""
+    half = (most - 1) // 2
+    return label if len(label) <= most else f"{label[: most - 1 - half]}…{label[-half:]}"
 
 
 def ranked_bars(measures: Mapping[str, Mapping[str, float]]) -> Html:

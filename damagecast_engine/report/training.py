@@ -17,6 +17,8 @@ from .scores import details
 
 _EXPLAINED_ROWS = 250
 _SHOWN_FEATURES = 6
+# An axis is logarithmic where the largest value is this many times the median.
+_LONG_TAIL = 10
 
 
 def write_training_report(path: Path, study: Study) -> None:
@@ -97,7 +99,7 @@ def _shapley_summary(
 
 def _responses(model: Model, survey: Survey, rows: np.ndarray, names: list[str]) -> Html:
     what, scale = _severity(model)
-    figure, axes = figures.panels(len(names))
+    figure, axes = figures.panels(len(names), across=2, height=2.1)
     for axis, name in zip(axes, names, strict=True):
         values, means = explain.response_curve(model, survey.columns, name, rows)
         if isinstance(values, Labels):
@@ -106,23 +108,26 @@ def _responses(model: Model, survey: Survey, rows: np.ndarray, names: list[str])
             axis.set_xlabel(what)
         else:
             axis.plot(values, means * scale, ".-", color=figures.BLUE)
-            axis.set(ylabel=what, ylim=(0, None))
+            axis.set(ylabel=what, ylim=(0, 1.1 * scale * np.nanmax(means) or None))
+            if values[0] >= 0 and values[-1] > _LONG_TAIL * np.median(values) > 0:
+                axis.set_xscale("symlog", linthresh=10 ** np.ceil(np.log10(values[1])))
+                axis.xaxis.set_major_formatter("{x:,g}")
+                axis.set_xlim(0, 1.2 * values[-1])
         axis.set_title(figures.short(name, 30))
     text = "The mean prediction when one feature is changed and the others stay as they are."
     return section("Response curves", text, figures.embed(figure, "Response curves"))
 
 
 def _name_bars(axis: Any, values: Labels) -> None:
-    axis.set_yticks(
-        -np.arange(len(values)), [figures.short(values.names[c], 16) for c in values.codes]
-    )
+    labels = [figures.short(values.names[code], 26) for code in values.codes]
+    axis.set_yticks(-np.arange(len(values)), labels, fontsize=7.5)
 
 
 def _distributions(survey: Survey, names: list[str]) -> Html:
     outcome = survey.outcome
     bands = ["none", "to 1%", "to 10%", "to 50%", "above"]
     classes = outcome.names if isinstance(outcome, States) else bands
-    figure, axes = figures.panels(len(names))
+    figure, axes = figures.panels(len(names), across=2, height=2.1)
     for axis, name in zip(axes, names, strict=True):
         _draw_by_damage(axis, survey.columns[name], survey.strata, classes)
         axis.set_title(figures.short(name, 30))
@@ -150,4 +155,4 @@ def _draw_by_damage(axis: Any, column: Column, strata: np.ndarray, classes: list
     )
     for patch, shade in zip(boxes["boxes"], shades, strict=True):
         patch.set_facecolor(shade)
-    axis.set_xticklabels([figures.short(name, 12) for name in classes], rotation=25)
+    axis.set_xticklabels([figures.short(name, 16) for name in classes], rotation=25)
