@@ -17,10 +17,13 @@ _START = (
     "import sys; sys.path.insert(0, sys.argv[1]); import damagecast_engine.worker as w; w.serve()"
 )
 _LONGEST_LOG_BYTES = 2_000_000
+# Allocators keep much of a large job's memory. That speeds the next step, but must not last.
+IDLE_SECONDS = 180
 
 _lock = threading.Lock()
 idle: dict[str, Child] = {}
 busy: set[Child] = set()
+_countdowns: list[threading.Timer] = []
 
 
 def log_file() -> Path:
@@ -42,12 +45,18 @@ def _take(python: Path, options: dict[str, Any], key: str) -> Child:
         return Child(command, stderr=log, **options)
 
 
-def _keep(child: Child, key: str) -> None:
-    """Keep one child for the next job. Each holds its libraries in memory."""
+def _keep_only(children: dict[str, Child]) -> None:
+    """Replace the idle children, for a while. Each holds its libraries in memory."""
     with _lock:
         others = list(idle.values())
         idle.clear()
-        idle[key] = child
+        idle.update(children)
+        while _countdowns:
+            _countdowns.pop().cancel()
+        if children:
+            _countdowns.append(threading.Timer(IDLE_SECONDS, _keep_only, [{}]))
+            _countdowns[0].daemon = True
+            _countdowns[0].start()
     for other in others:
         other.kill()
 
@@ -76,7 +85,7 @@ def run(
             elif kind == "warning":
                 feedback.pushWarning(content)
             else:
-                _keep(child, key)
+                _keep_only({key: child})
                 if kind == "error":
                     raise QgsProcessingException(content)
                 return dict(content)
@@ -92,8 +101,6 @@ def run(
 
 def stop_all() -> None:
     """End every engine process."""
-    with _lock:
-        children = [*idle.values(), *busy]
-        idle.clear()
-    for child in children:
+    _keep_only({})
+    for child in list(busy):
         child.kill()

@@ -68,6 +68,17 @@ def test_an_engine_that_died_while_idle_is_replaced():
     assert works()
 
 
+def test_an_idle_engine_ends_and_the_next_job_starts_another(monkeypatch):
+    assert works()
+    (child,) = engine.idle.values()
+    monkeypatch.setattr(engine, "IDLE_SECONDS", 0.01)
+    assert works()
+    wait_until(lambda: child.process.poll() is not None)
+    monkeypatch.undo()
+    assert not engine.idle
+    assert works()
+
+
 def test_jobs_at_once_get_their_own_results(tmp_path):
     source = save(houses(), tmp_path / "houses.gpkg")
     algorithm = QgsApplication.processingRegistry().algorithmById("damagecast:buildingdensity")
