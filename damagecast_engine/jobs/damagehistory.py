@@ -32,7 +32,7 @@ def run(
     codes, _ = labels(pd.concat([each.column(place).astype(object) for each in (layer, past)]))
     places, past_places = np.split(np.where(codes < 0, np.nan, codes), [len(layer)])
     means = past_mean(
-        places, times, past_places, seconds(past.column(time)), past.numbers(target), years
+        places, times, past_places, seconds(past.column(time)), past.counts(target), years
     )
     output.metadata = {"from_damage": [*layer.metadata.get("from_damage", []), output_field]}
     field = Field.real(output_field, f"Mean {target} in the previous {years:g} years", means)

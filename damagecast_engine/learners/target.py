@@ -73,11 +73,11 @@ def _are_grades(column: pd.Series) -> bool:
 
 def _require_no_codes(column: pd.Series, highest: float) -> None:
     """A -1 or a 99 among grades would become a state, or turn the grades into percentages."""
-    values = pd.Series(numbers(column)).dropna().unique()
-    top = values.max()
+    values = numbers(column)
+    values = values[~np.isnan(values)]
     is_code = np.isin(values, _CODES_FOR_UNKNOWN) | ((values < 0) & (values == values.round()))
-    rest = values[~is_code]
-    if not is_code.any() or len(rest) < 2:
+    rest, top = values[~is_code], values.max()
+    if not is_code.any() or not len(rest) or not np.ptp(rest):
         return
     if values.min() < 0 or rest.max() <= min(highest, top - 3):
         code = values.min() if values.min() < 0 else top

@@ -139,12 +139,14 @@ def test_leaks_are_named_and_honest_features_are_not():
     frame = frame.assign(
         grade=ranks + noise / 9,
         roof_dmg=ranks + noise,
+        doors_dmg=(ranks == 2) & (noise > 2),
         row=range(400),
         code=list(map(hex, range(400))),
     )
     assert set(find_leaks(Survey.build(frame, ranks, States(list("abc")), ["gust"]))) == {
         "grade",
         "roof_dmg",
+        "doors_dmg",
         "row",
         "code",
     }
