@@ -14,11 +14,10 @@ from sklearn.base import is_classifier
 from ..arrays import Floats
 from ..columns import holds_numbers
 from ..errors import InputError, listing
-from ..learners.boosters import convert_booster
+from ..learners.boosters import best_rounds
 from ..learners.estimators import BOTH_CLASSES
 from ..learners.fitted import to_reached
 from ..learners.target import ranks_in, read_target
-from ..models.encoding import Block
 from ..models.inputs import CATEGORY, NUMBER, Input
 from ..models.model import Model
 from ..models.outcomes import Outcome, Ratio, States
@@ -61,10 +60,8 @@ def import_fitted(original: Any, names: list[str], states: str | None, scale: st
         raise InputError(f"The file holds a {type(original).__name__}, which is not a model.")
     names, conversion = _input_names(original, names), Conversion()
     if is_booster:
-        best = original.attr("best_iteration")
-        original = original[: int(best) + 1] if best else original
-        step, conversion.blocks = convert_booster(original), [Block(name) for name in names]
-        width = step.width(len(names))
+        step, original = conversion.booster(original, names), best_rounds(original)
+        width = step.width(sum(block.width for block in conversion.blocks))
         binary = "binary:" in original.save_config()
         classes = list(range(max(width, 2))) if binary or width > 1 else None
         step = Chain([step, BOTH_CLASSES]) if binary else step
@@ -157,7 +154,8 @@ def _probes(names: list[str], conversion: Conversion, step: Step) -> pd.DataFram
 
     def column(name: str) -> Any:
         if name in conversion.categories:
-            return generator.choice(np.array(conversion.categories[name], object), _PROBES).tolist()
+            values = conversion.categories[name]
+            return pd.Categorical.from_codes(generator.integers(len(values), size=_PROBES), values)
         near = generator.choice(pool, _PROBES) * generator.normal(1, 0.2, _PROBES)
         near += generator.normal(0, 0.1, _PROBES)
         # Some libraries give zero a meaning of its own.
@@ -169,9 +167,7 @@ def _probes(names: list[str], conversion: Conversion, step: Step) -> pd.DataFram
 def _ask(original: Any, probes: pd.DataFrame, classes: list[Any] | None) -> Floats:
     if isinstance(original, xgboost.Booster):
         kind = "margin" if "multi:softmax" in original.save_config() else "value"
-        said = original.inplace_predict(
-            probes.to_numpy(), validate_features=False, predict_type=kind
-        )
+        said = original.inplace_predict(probes, validate_features=False, predict_type=kind)
         said = said.reshape(len(probes), -1).astype(float)
         if kind == "margin":
             return np.exp(said) / np.exp(said).sum(axis=1, keepdims=True)

@@ -15,10 +15,12 @@ from sklearn.pipeline import Pipeline
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..learners.estimators import blanking, convert_estimator, refusal
+from ..learners.boosters import best_rounds, convert_booster
+from ..learners.estimators import around_booster, blanking, convert_estimator, refusal
 from ..models.encoding import Block, Lookup, cell_key
 from ..models.steps import Apply, Blank, Chain, Dense, Rescale, Select, Stack, Step
 from ..names import canonical
+from .booster_categories import booster_columns
 
 _ENCODERS = (preprocessing.OneHotEncoder, preprocessing.OrdinalEncoder, preprocessing.TargetEncoder)
 _SCALERS = (
@@ -39,6 +41,8 @@ class Conversion:
     def convert(self, estimator: Any, names: list[str]) -> Step:
         """Steps that predict, from the blocks' matrix, what the estimator predicts."""
         *transformers, final = _flatten(estimator)
+        if not transformers and hasattr(final, "get_booster") and pd.isna(final.missing):
+            return around_booster(final, self.booster(final.get_booster(), names))
         if transformers and isinstance(transformers[0], ColumnTransformer):
             first, rest = self._by_columns(transformers[0], names), transformers[1:]
         else:
@@ -49,6 +53,25 @@ class Conversion:
             # XGBoost takes the zeros of a sparse matrix for blanks.
             steps += [Blank(0.0)] * sparse.issparse(_ask(transformers, row))
         return Chain([*steps, convert_estimator(final)])
+
+    def booster(self, booster: Any, names: list[str]) -> Step:
+        """Steps for XGBoost on its own, which reads categories itself."""
+        columns, tables = booster_columns(booster, names)
+        for name in names:
+            if name in tables:
+                self._add_categories(name, *tables[name])
+            else:
+                self.blocks.append(Block(name))
+        return convert_booster(best_rounds(booster), columns)
+
+    def _add_categories(self, name: str, values: list[Any], table: Floats) -> None:
+        keys = [cell_key(canonical(value)) for value in values]
+        if len(set(keys)) < len(keys):
+            raise InputError(
+                f"The model has values of '{name}' that differ only in case or spacing."
+            )
+        self.blocks.append(Lookup(name, keys, table))
+        self.categories[name] = values
 
     def _by_columns(self, split: ColumnTransformer, names: list[str]) -> Step:
         parts = []
@@ -75,15 +98,9 @@ class Conversion:
         usual = pd.DataFrame({name: values[:1] for name, values in zip(names, known, strict=True)})
         base, positions = _transform(transformers, usual)[0], []
         for name, values in zip(names, known, strict=True):
-            keys = [cell_key(canonical(value)) for value in values]
-            if len(set(keys)) < len(keys):
-                raise InputError(
-                    f"The model has values of '{name}' that differ only in case or spacing."
-                )
             table = _encodings(transformers, usual, name, values)
             moved = np.flatnonzero(_varies(table))
-            self.blocks.append(Lookup(name, keys, table[:, moved]))
-            self.categories[name] = values
+            self._add_categories(name, values, table[:, moved])
             positions += moved.tolist()
         own_step, placing = Select(start + np.arange(len(positions))), np.eye(len(base))[positions]
         if positions == list(range(len(base))):

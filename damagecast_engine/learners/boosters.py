@@ -1,6 +1,7 @@
 """Fitting XGBoost, and converting its models to steps."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from ..arrays import Floats
 from ..errors import InputError
 from ..models.steps import Apply, Chain, Step
 from ..models.trees import Tree, Trees
+
+# One of a booster's features, and for a categorical one the codes of the categories that go right.
+Question = tuple[int, tuple[int, ...]]
 
 _LINKS = {
     "binary:logistic": "logistic",
@@ -41,35 +45,64 @@ def gains(booster: xgboost.Booster) -> Floats:
     return np.array([scores.get(f"f{column}", 0.0) for column in range(booster.num_features())])
 
 
-def convert_booster(booster: xgboost.Booster) -> Step:
-    """Steps that predict what the booster predicts."""
-    learner = json.loads(booster.save_raw("json"))["learner"]
+def best_rounds(booster: xgboost.Booster) -> xgboost.Booster:
+    """The rounds that early stopping kept."""
+    best = booster.attr("best_iteration")
+    return booster[: int(best) + 1] if best else booster
+
+
+def category_questions(booster: xgboost.Booster) -> set[Question]:
+    """What the booster's categorical splits ask."""
+    trees = _learner(booster)["gradient_booster"].get("model", {}).get("trees", [])
+    return {question for tree in trees for question in _questions(tree) if question[1]}
+
+
+def convert_booster(booster: xgboost.Booster, columns: Sequence[Question] = ()) -> Step:
+    """Steps that predict what the booster predicts.
+
+    They read its own features, or else `columns`, where one with categories holds 1 for those.
+    """
+    learner = _learner(booster)
     objective, kind = learner["objective"]["name"], learner["gradient_booster"]["name"]
     if objective not in _LINKS or kind != "gbtree":
         raise InputError(f"XGBoost models of the kind '{kind}, {objective}' cannot be converted.")
     model = learner["gradient_booster"]["model"]
-    if any(any(tree["split_type"]) for tree in model["trees"]):
-        raise InputError(
-            "XGBoost models with categorical splits cannot be converted. Train on one-hot columns."
-        )
-    width = max(model["tree_info"]) + 1
-    trees = Trees.of([_tree(tree) for tree in model["trees"]], np.zeros(width), model["tree_info"])
+    columns = columns or [(feature, ()) for feature in range(booster.num_features())]
+    index = {question: column for column, question in enumerate(columns)}
+    base = np.zeros(max(model["tree_info"]) + 1)
+    trees = Trees.of([_tree(tree, index) for tree in model["trees"]], base, model["tree_info"])
     # How the starting value is stored differs between releases, so it is measured.
-    probe = np.zeros((1, booster.num_features()))
-    margin = booster.inplace_predict(probe, predict_type="margin", validate_features=False)
-    trees.width(probe.shape[1])
-    trees.base[:] = np.ravel(margin) - trees(probe)[0]
+    blanks = np.full((1, booster.num_features()), np.nan)
+    margin = booster.inplace_predict(blanks, predict_type="margin", validate_features=False)
+    trees.width(len(columns))
+    trees.base[:] = np.ravel(margin) - trees(np.full((1, len(columns)), np.nan))[0]
     return Chain([trees, Apply(_LINKS[objective])])
 
 
-def _tree(tree: dict[str, Any]) -> Tree:
+def _learner(booster: xgboost.Booster) -> dict[str, Any]:
+    return dict(json.loads(booster.save_raw("json"))["learner"])
+
+
+def _questions(tree: dict[str, Any]) -> list[Question]:
+    questions: list[Question] = [(feature, ()) for feature in tree["split_indices"]]
+    sets = (tree[f"categories_{part}"] for part in ("nodes", "segments", "sizes"))
+    for node, start, size in zip(*sets, strict=True):
+        questions[node] = questions[node][0], tuple(tree["categories"][start : start + size])
+    return questions
+
+
+def _tree(tree: dict[str, Any], index: dict[Question, int]) -> Tree:
+    left = np.array(tree["left_children"])
+    columns = np.array([index.get(question, -1) for question in _questions(tree)])
+    if (columns[left >= 0] < 0).any():
+        raise InputError("XGBoost's categorical splits cannot be converted inside another model.")
     conditions = np.array(tree["split_conditions"], np.float32)
     return Tree(
-        np.array(tree["left_children"]),
+        left,
         np.array(tree["right_children"]),
-        np.array(tree["split_indices"]),
+        columns,
         # XGBoost goes left below a threshold, not at it.
-        np.nextafter(conditions, -np.inf),
+        np.where(tree["split_type"], 0.5, np.nextafter(conditions, -np.inf)),
         np.array(tree["default_left"]) == 0,
         conditions[:, None],
     )

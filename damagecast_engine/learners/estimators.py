@@ -21,10 +21,11 @@ from sklearn.base import is_classifier
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..limits import MODEL_COLUMNS
 from ..models.steps import Apply, Blank, Blend, Chain, Constant, Dense, Step
 from ..models.stored_rows import Kernel, Neighbours
 from ..models.trees import Tree, Trees
-from .boosters import convert_booster
+from .boosters import best_rounds, convert_booster
 
 _SINGLE_TREES = (tree.DecisionTreeClassifier, tree.DecisionTreeRegressor)
 _FORESTS = (
@@ -57,9 +58,7 @@ def convert_estimator(estimator: Any) -> Step:
     """Steps that predict what the estimator predicts."""
     if hasattr(estimator, "get_booster"):
         booster = estimator.get_booster()
-        step = convert_booster(booster[: int(booster.attr("best_iteration") or -1) + 1 or None])
-        binary = is_classifier(estimator) and step.width(booster.num_features()) == 1
-        return Chain([*blanking(estimator.missing), step, *[BOTH_CLASSES] * binary])
+        return around_booster(estimator, convert_booster(best_rounds(booster)))
     if isinstance(estimator, (ensemble.VotingClassifier, ensemble.VotingRegressor)):
         return _vote(estimator)
     if isinstance(estimator, _SINGLE_TREES + _FORESTS):
@@ -78,6 +77,12 @@ def convert_estimator(estimator: Any) -> Step:
         return Chain(steps)
     binary = len(estimator.classes_) == 2
     return Chain(steps + ([Apply("logistic"), BOTH_CLASSES] if binary else [Apply("softmax")]))
+
+
+def around_booster(estimator: Any, booster: Step) -> Step:
+    """What XGBoost's scikit-learn classes do before and after their booster."""
+    binary = is_classifier(estimator) and booster.width(MODEL_COLUMNS) == 1
+    return Chain([*blanking(estimator.missing), booster, *[BOTH_CLASSES] * binary])
 
 
 def blanking(missing: Any) -> list[Step]:

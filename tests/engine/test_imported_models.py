@@ -94,6 +94,28 @@ def test_xgboost_after_a_sparse_encoder_predicts_the_same(tmp_path):
     assert found == pytest.approx(pipeline.predict_proba(FRAME), abs=1e-5)
 
 
+@pytest.mark.parametrize("as_file", [False, True])
+def test_xgboost_with_categorical_splits_predicts_the_same(as_file, tmp_path):
+    zones = np.random.default_rng(0).choice([3, 7, 12, 40, 41, 90], len(FRAME))
+    frame = FRAME.assign(roof=FRAME["roof"].mask(FRAME["roof"] == "other"), zone=zones, same="a")
+    coded = frame.astype(dict.fromkeys(["roof", "zone", "same"], "category"))
+    ranks = np.searchsorted([0, 2], STRAIN + np.isin(zones, [7, 41]))
+    original = xgboost.XGBClassifier(enable_categorical=True, early_stopping_rounds=3)
+    original.fit(coded[:200], ranks[:200], eval_set=[(coded[200:], ranks[200:])], verbose=False)
+    file = load_booster(bytes(original.get_booster().save_raw("ubj")), "m.ubj")
+    model = import_fitted(file if as_file else original, [], None, "auto")
+    save_model(model, path := tmp_path / "m.dcmodel")
+    found = probabilities(predict(load_model(path), frame))
+    assert found == pytest.approx(original.predict_proba(coded), abs=1e-5)
+
+
+def test_category_names_that_xgboost_garbles_are_refused():
+    frame = NUMBERS.assign(roof=FRAME["roof"].replace("other", "tôle").astype("category"))
+    original = xgboost.XGBClassifier(n_estimators=2, enable_categorical=True).fit(frame, RANKS)
+    with pytest.raises(InputError, match="not ASCII, as those of 'roof'"):
+        import_fitted(original, [], None, "auto")
+
+
 def test_named_classes_are_ordered_by_the_user():
     forest = ensemble.RandomForestClassifier(9).fit(
         NUMBERS, np.take(["none", "minor", "major"], RANKS)
