@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..columns import labels, numbers
+from ..columns import labels, measurements
 from ..errors import InputError
 from ..feedback import Feedback
 from ..io import styles
@@ -128,7 +128,7 @@ def _other_tools_ratio(
 ) -> tuple[Outcome, Floats, Floats, None]:
     """Many tools stray below no damage or above total damage, and are scored as they are."""
     observed, outcome = read_target(seen, "ratio", None, scale)
-    top, said = getattr(outcome, "scale", 1), numbers(column)
+    top, said = getattr(outcome, "scale", 1), measurements(column)
     if top > 1 and scale == "auto" and not holds_ratio(seen, task, None):
         raise InputError(
             f"'{seen.name}' holds grades, but '{column.name}' does not. Round the prediction to "

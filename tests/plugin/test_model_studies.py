@@ -108,7 +108,7 @@ def test_evaluate_scores_another_tools_labels_and_probabilities():
 
 
 def test_another_tools_ratio_is_scored_even_where_it_strays_out_of_range():
-    layer = memory([square(0)] * 3, seen=[0.0, 0.5, 1.0], said=[-0.3, 0.5, 1.3])
+    layer = memory([square(0)] * 4, seen=[0.0, 0.5, 1.0, 1.0], said=[-0.3, 0.5, 1.3, -9999.0])
     scores = run("evaluate", INPUT=layer, TARGET="seen", PREDICTED="said", REPORT=TEMPORARY)
     assert (scores["MAE"], scores["BIAS"]) == pytest.approx((0.2, 0))
 
