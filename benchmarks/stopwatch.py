@@ -58,6 +58,7 @@ def with_files(folder: Path, algorithm: str, parameters: dict) -> dict:
 def timed(folder: Path, algorithm: str, **parameters: object) -> Lap:
     """Run in this QGIS."""
     parameters = with_files(folder, algorithm, parameters)
+    time.sleep(0.3)  # The engine gives back the last job's memory after it has replied.
     for process in _engines():
         (process / "clear_refs").write_text("5")
     started = time.perf_counter()

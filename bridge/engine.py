@@ -17,7 +17,7 @@ _START = (
     "import sys; sys.path.insert(0, sys.argv[1]); import damagecast_engine.worker as w; w.serve()"
 )
 _LONGEST_LOG_BYTES = 2_000_000
-# Allocators keep much of a large job's memory. That speeds the next step, but must not last.
+# The engine cannot give back all of a large job's memory, except by ending.
 IDLE_SECONDS = 180
 
 _lock = threading.Lock()

@@ -1,5 +1,6 @@
 """The job loop: one JSON request a line on stdin, and JSON replies on stdout."""
 
+import gc
 import importlib
 import inspect
 import json
@@ -7,6 +8,7 @@ import os
 import queue
 import sys
 import threading
+import time
 import traceback
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,6 +16,9 @@ from typing import Any, TextIO
 
 from .errors import InputError
 from .feedback import Feedback
+
+# After a longer job, an idle engine would otherwise hold on to gigabytes.
+_LARGE_JOB_S = 1.5
 
 
 class _Replies(Feedback):
@@ -87,6 +92,15 @@ def _explain(error: Exception) -> str:
     return f"The engine failed with {type(error).__name__}: {error}"
 
 
+def _release_memory() -> None:
+    import pyarrow
+
+    gc.collect()
+    # The system's pool stands for the allocator that numpy and GEOS use.
+    for pool in (pyarrow.default_memory_pool(), pyarrow.system_memory_pool()):
+        pool.release_unused()
+
+
 def serve() -> None:
     """Answer requests until stdin closes, which also ends a job that is running."""
     # Libraries print to stdout, so the replies get a copy of it and stdout goes to the log.
@@ -105,8 +119,10 @@ def serve() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        request = pending.get()
+        request, started = pending.get(), time.monotonic()
         try:
             replies.send("result", run_job(json.loads(request), replies))
         except Exception as error:
             replies.send("error", _explain(error))
+        if time.monotonic() - started > _LARGE_JOB_S:
+            _release_memory()

@@ -32,7 +32,7 @@ def _for_each_building(folder: Path, source: Path, model: str, track: Path) -> d
         "annualloss": {"INPUT": joined, "LOSSES": "depth_m,10,gust_ms,100"},
         "updatewithsurvey": {"INPUT": predicted, "SURVEY": survey, "TARGET": "damage"},
         "summarise": {"INPUT": predicted, "AREAS": source / "districts.gpkg"},
-        # Last, because the engine keeps its memory, which would count for those after it.
+        # Last, because the engine keeps much of its memory, which would count for those after it.
         "spreadtogrid": {"FIELDS": "floor_m", "CELL_SIZE": 0.01},
     }
 
