@@ -78,6 +78,9 @@ def process_options(extra: dict[str, str] | None = None) -> dict[str, Any]:
     )
     # The engine spreads its own work over the cores.
     variables["OPENBLAS_NUM_THREADS"] = "1"
+    # Left to adapt, glibc keeps freed arrays, which adds a gigabyte to a later job's peak.
+    variables.setdefault("MALLOC_MMAP_THRESHOLD_", str(4 << 20))
+    variables.setdefault("MALLOC_TRIM_THRESHOLD_", str(64 << 20))
     options: dict[str, Any] = {"env": {**variables, **(extra or {})}, "encoding": "utf-8"}
     if sys.platform == "win32":
         options["creationflags"] = subprocess.CREATE_NO_WINDOW

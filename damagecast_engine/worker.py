@@ -1,10 +1,12 @@
 """The job loop: one JSON request a line on stdin, and JSON replies on stdout."""
 
+import ctypes
 import gc
 import importlib
 import inspect
 import json
 import os
+import platform
 import queue
 import sys
 import threading
@@ -96,9 +98,9 @@ def _release_memory() -> None:
     import pyarrow
 
     gc.collect()
-    # The system's pool stands for the allocator that numpy and GEOS use.
-    for pool in (pyarrow.default_memory_pool(), pyarrow.system_memory_pool()):
-        pool.release_unused()
+    pyarrow.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def serve() -> None:

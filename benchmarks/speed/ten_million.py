@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from damagecast.bridge import engine
 from osgeo import gdal
 
 from ..ledger import Ledger
@@ -33,4 +32,3 @@ def run(ledger: Ledger) -> None:
     ledger.figure(
         f"A 32 GB raster, {lap.seconds:.0f} s; engine's peak in MB", lap.megabytes, most=4096
     )
-    engine.stop_all()  # The memory that it keeps would count for the next study.

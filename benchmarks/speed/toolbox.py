@@ -27,13 +27,12 @@ def _for_each_building(folder: Path, source: Path, model: str, track: Path) -> d
         "terrain": {"DEM": ground},
         "preparesurvey": {"YEAR_BUILT": "year_built", "EVENT_DATE": "2030"},
         "componentdamage": {"INPUT": predicted, "COSTS": costs},
+        "spreadtogrid": {"FIELDS": "floor_m", "CELL_SIZE": 0.01},
         "predictdamage": {"INPUT": joined, "MODEL": model},
         "estimateloss": {"INPUT": predicted, "STATE_RATIOS": "0,0.1,0.5,1", "PRICE": 1000},
         "annualloss": {"INPUT": joined, "LOSSES": "depth_m,10,gust_ms,100"},
         "updatewithsurvey": {"INPUT": predicted, "SURVEY": survey, "TARGET": "damage"},
         "summarise": {"INPUT": predicted, "AREAS": source / "districts.gpkg"},
-        # Last, because the engine keeps much of its memory, which would count for those after it.
-        "spreadtogrid": {"FIELDS": "floor_m", "CELL_SIZE": 0.01},
     }
 
 
