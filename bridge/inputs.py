@@ -27,6 +27,7 @@ from qgis.core import (
 
 from .child import stop_if_cancelled
 from .compatibility import is_stored_field, is_structured, text_field
+from .completeness import require_all_rows, require_whole_shapefile
 from .styles import RECORDED
 from .text import tr
 
@@ -82,6 +83,12 @@ class VectorInput:
             "recorded": str(layer.customProperty(RECORDED) or ""),
         }
         self.file = self._plain_file(layer) if _is_whole(value) else None
+        self._stated_rows = 0
+        # A shapefile's count includes its deleted rows, and a service's may be a guess.
+        if layer.storageType() == "ESRI Shapefile":
+            require_whole_shapefile(Path(self.parts["path"]))
+        elif not self.file and _is_whole(value) and layer.providerType() == "ogr":
+            self._stated_rows = 0 if "geometryType" in self.parts else layer.featureCount()
 
     def _plain_file(self, layer: QgsVectorLayer) -> dict[str, Any] | None:
         """The file itself, if reading it gives just what QGIS shows."""
@@ -144,12 +151,12 @@ class VectorInput:
             QgsCoordinateTransformContext(),
             options,
         )
-        failed = bool(writer.hasError())
+        failed, rows = bool(writer.hasError()), 0
         for chunk in chunks(all_features(self.source), feedback):
             for index in structured:
                 for feature in chunk:
                     feature[index] = _as_text(feature[index])
-            failed = failed or not writer.addFeatures(chunk)
+            failed, rows = failed or not writer.addFeatures(chunk), rows + len(chunk)
             if failed:
                 break
         error = writer.errorMessage()
@@ -157,6 +164,7 @@ class VectorInput:
         if failed:
             message = tr("The layer '{}' could not be copied for the engine: {}")
             raise QgsProcessingException(message.format(self.description["name"], error))
+        require_all_rows(self.description["name"], self._stated_rows, rows)
 
 
 def all_features(source: QgsProcessingFeatureSource) -> Any:

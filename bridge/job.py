@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
+    QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
@@ -164,6 +165,6 @@ class Job:
 
 
 def _loaded(layer: Any, parameter: str) -> Any:
-    if layer is None:
+    if layer is None or (isinstance(layer, QgsMapLayer) and not layer.isValid()):
         raise QgsProcessingException(tr("The layer for {} could not be opened.").format(parameter))
     return layer

@@ -69,7 +69,15 @@ class Layer:
             raise InputError(f"The layer '{self.name}' cannot be read: {error}") from None
 
     def __len__(self) -> int:
-        return int(self.info["features"])
+        return self._row_count
+
+    @cached_property
+    def _row_count(self) -> int:
+        if self.info["driver"] != "ESRI Shapefile":
+            return int(self.info["features"])
+        # A shapefile's own count includes its deleted rows.
+        ids = pyogrio.read_arrow(self.path, columns=[], read_geometry=False, return_fids=True)
+        return len(ids[1])
 
     @cached_property
     def metadata(self) -> dict[str, Any]:

@@ -2,10 +2,11 @@
 
 import gzip
 import json
+import os
 import sqlite3
 
 import pytest
-from osgeo import ogr, osr
+from osgeo import gdal, ogr, osr
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsField,
@@ -79,6 +80,31 @@ def test_a_crs_that_the_user_set(layer):
     result = density(layer)
     assert values(result, "neighbours") == [2, 2, 2]
     assert opened(result).crs().authid() == "EPSG:2236"
+
+
+@pytest.mark.parametrize(
+    ("name", "part", "message"),
+    [
+        ("b.shp", "b.dbf", "'b.dbf' is cut short"),
+        ("b.shp", "b.shp", "'b.shp' is cut short"),
+        ("b.fgb", "b.fgb", "has 200 rows, but only"),
+        ("b.geojson", "b.geojson", "could not be opened"),
+    ],
+)
+def test_a_file_that_was_cut_short_is_refused(tmp_path, name, part, message):
+    save(memory([square(20 * n) for n in range(200)], n=list(range(200))), tmp_path / name)
+    os.truncate(tmp_path / part, (tmp_path / part).stat().st_size * 3 // 4)
+    with refused(message):
+        density(QgsVectorLayer(str(tmp_path / name)))
+
+
+def test_a_shapefiles_deleted_rows_are_left_out(tmp_path):
+    path = save(houses(), tmp_path / "b.shp")
+    file = gdal.OpenEx(path, gdal.OF_UPDATE, open_options=["AUTO_REPACK=NO"])
+    file.GetLayer().DeleteFeature(0)
+    del file
+    result = run("estimateloss", INPUT=path, RATIO="floor", RATIO_SCALE="100", VALUE="floor")
+    assert values(result, "loss_value") == values(houses(), "floor")[1:]
 
 
 def test_no_crs_is_an_error(tmp_path):
