@@ -98,6 +98,14 @@ def test_a_file_that_was_cut_short_is_refused(tmp_path, name, part, message):
         density(QgsVectorLayer(str(tmp_path / name)))
 
 
+def test_a_shapefile_that_overstates_its_length_is_read(tmp_path):
+    path = save(houses(), tmp_path / "b.shp")
+    with open(path, "r+b") as file:
+        file.seek(24)
+        file.write(os.path.getsize(path).to_bytes(4, "big"))
+    assert values(run("buildingdensity", INPUT=path, RADIUS=25), "neighbours") == [1, 2, 1]
+
+
 def test_a_shapefiles_deleted_rows_are_left_out(tmp_path):
     path = save(houses(), tmp_path / "b.shp")
     file = gdal.OpenEx(path, gdal.OF_UPDATE, open_options=["AUTO_REPACK=NO"])
