@@ -76,11 +76,11 @@ def _require_no_codes(column: pd.Series, highest: float) -> None:
     values = numbers(column)
     values = values[~np.isnan(values)]
     is_code = np.isin(values, _CODES_FOR_UNKNOWN) | ((values < 0) & (values == values.round()))
-    rest, top = values[~is_code], values.max()
+    rest = values[~is_code]
     if not is_code.any() or not len(rest) or not np.ptp(rest):
         return
-    if values.min() < 0 or rest.max() <= min(highest, top - 3):
-        code = values.min() if values.min() < 0 else top
+    code = values.min() if values.min() < 0 else values.max()
+    if code < 0 or rest.max() <= min(highest, code - 3):
         raise InputError(
             f"'{column.name}' holds {code:g}, which looks like a code for unknown damage. Set it to "
             "NULL with 'preparesurvey'. If it is real, list it in STATES, or set RATIO_SCALE."

@@ -57,6 +57,7 @@ def test_real_nines_are_no_codes():
         ([0, 1, 2, 4, 99], {}, "holds 99, which looks like a code"),
         ([-1, 0, 1, 2], {"task": "states"}, "holds -1, which looks like a code"),
         ([0, 0.3, 1, 99], {"task": "ratio"}, "holds 99, which looks like a code"),
+        ([np.inf, np.inf], {}, "only the state 'inf'"),
         ([None, None], {}, "no observed damage"),
         (list(range(30)), {"task": "states"}, "limit of 20"),
     ],
