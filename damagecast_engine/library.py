@@ -51,8 +51,7 @@ def hazard_at(
     reading = Reading(kind, factor)
     with source.grid(1, reading) as grid:
         values = join_raster(_shapes(buildings), grid, statistic, reading).values
-    if statistic != "sum":
-        kind.check(values, base)
+    kind.check(values, base, statistic)
     return values
 
 
@@ -66,17 +65,18 @@ def train(
     learner: str = "auto",
 ) -> Model:
     """A validated model, as `trainmodel` makes it. Its scores are in `model.card`."""
-    hazards, features, (target,), groups = (
-        [find_name(name, survey.columns, "The survey") for name in names]
-        for names in (hazards, features, [target], [group] if group else [])
-    )
-    y, outcome = read_target(survey[target], states=states)
+
+    def field(name: str) -> str:
+        return find_name(name, survey.columns, "The survey")
+
+    hazards = [field(name) for name in hazards]
+    y, outcome = read_target(survey[field(target)], states=states)
     rows = Survey.build(
-        pd.DataFrame({name: survey[name] for name in [*hazards, *features]}),
+        pd.DataFrame({name: survey[name] for name in [*hazards, *map(field, features)]}),
         y,
         outcome,
         hazards,
-        groups=survey[groups[0]] if groups else None,
+        groups=survey[field(group)] if group else None,
         places=_shapes(survey).places if getattr(survey, "crs", None) else None,
         feedback=_Warnings(),
     )

@@ -43,9 +43,9 @@ class Quantity:
             return ~(np.abs(raw) < 1e30) | (raw == -9999)
         return is_nodata(raw, signed=self.base_units == ("m",))
 
-    def check(self, values: Floats, unit: str) -> None:
-        """Refuse values that only a wrong unit explains."""
-        if (values > self.most).any():
+    def check(self, values: Floats, unit: str, statistic: str) -> None:
+        """Refuse values that only a wrong unit explains. A sum can be of any size."""
+        if statistic != "sum" and (values > self.most).any():
             raise InputError(
                 f"A {self.label.lower()} of {np.nanmax(values):g} {unit} is not possible. "
                 "Set UNIT to the unit of the hazard layer."

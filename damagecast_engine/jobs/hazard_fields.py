@@ -50,7 +50,8 @@ class HazardFields:
         if self.status_field:
             self.layer.require_free([self.output_field, self.status_field], "STATUS_FIELD")
         quantity = QUANTITIES[self.quantity]
-        # Rain in mm or a population must not be rescaled because a file mentions a unit.
+        # Rain in mm or a population must not be rescaled because a file mentions a unit,
+        # unless the new field's name asks for a unit of the same kind.
         named = base_unit(unit_in_name(self.output_field))
         if not quantity.base_units and base_unit(declared_unit) != named:
             declared_unit = None
@@ -68,8 +69,7 @@ class HazardFields:
         """Write the fields, and count the buildings that got no ordinary value."""
         quantity = QUANTITIES[self.quantity]
         unit = "" if self.statistic == "coverage" else self._base
-        if self.statistic != "sum":
-            quantity.check(joined.values, unit)
+        quantity.check(joined.values, unit, self.statistic)
         to_named, unit = as_named(self.output_field, unit)
         values = joined.values * to_named
         alias = f"{quantity.label if quantity.base_units else self.output_field}, {self.statistic}"
